@@ -1,0 +1,52 @@
+AM_CPPFLAGS = -D_GNU_SOURCE -include config.h -I$(srcdir)
+AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wshadow -Wstrict-prototypes -Wvla $(WERROR)
+ARFLAGS = cr
+AR_FLAGS = cr
+
+include sources.am
+
+noinst_LIBRARIES = libncprof.a
+libncprof_a_SOURCES = $(library_files) $(reader_files) $(view_files)
+nodist_libncprof_a_SOURCES = reader_table.c view_table.c theme_table.c
+
+bin_PROGRAMS = ncprof
+ncprof_SOURCES = $(main_files)
+ncprof_LDADD = libncprof.a
+
+# The lists in sources.am are the tables, so a reader, view or theme is named in one place.
+make_table = $(SHELL) $(srcdir)/build-aux/make-table
+
+reader_table.c: $(srcdir)/sources.am $(srcdir)/build-aux/make-table
+	$(AM_V_GEN)$(make_table) reader $(reader_files) >$@.tmp && mv $@.tmp $@
+
+view_table.c: $(srcdir)/sources.am $(srcdir)/build-aux/make-table
+	$(AM_V_GEN)$(make_table) view $(view_files) >$@.tmp && mv $@.tmp $@
+
+suite_table.c: $(srcdir)/sources.am $(srcdir)/build-aux/make-table
+	$(AM_V_GEN)$(make_table) suite $(suite_files) >$@.tmp && mv $@.tmp $@
+
+theme_table.c: $(srcdir)/sources.am $(srcdir)/build-aux/embed-themes $(theme_files)
+	$(AM_V_GEN)$(SHELL) $(srcdir)/build-aux/embed-themes $(srcdir) $(theme_files) >$@.tmp && mv $@.tmp $@
+
+CLEANFILES = reader_table.c view_table.c suite_table.c theme_table.c
+
+if HAVE_CMOCKA
+check_PROGRAMS = unit-tests
+unit_tests_SOURCES = $(suite_files) $(unit_support_files)
+nodist_unit_tests_SOURCES = suite_table.c
+unit_tests_LDADD = libncprof.a -lcmocka
+endif
+
+run_pytest = NCPROF=$(abs_builddir)/ncprof PYTHONDONTWRITEBYTECODE=1 $(PYTEST) -q -rs -p no:cacheprovider $(PYTEST_FLAGS)
+
+check-local: $(check_PROGRAMS) ncprof
+	./unit-tests
+	$(run_pytest) $(srcdir)/tests
+
+check-long: $(check_PROGRAMS) ncprof
+	./unit-tests
+	NCPROF_LONG=1 $(run_pytest) $(srcdir)/tests
+
+EXTRA_DIST = build-aux/make-table build-aux/embed-themes $(theme_files) tests
+
+.PHONY: check-long

@@ -1,0 +1,16 @@
+/* Bounds on what an input may ask for, far above real files. A refusal names the limit that was passed. */
+#ifndef NCPROF_BASE_LIMITS_H
+#define NCPROF_BASE_LIMITS_H
+
+enum {
+    LIMIT_LINE_BYTES = 64 << 20,
+    LIMIT_STACK_DEPTH = 1000000,
+    LIMIT_NESTING = 1000000, /* of JSON, XML and marshalled data */
+    LIMIT_METRICS = 1024,
+    LIMIT_IDS = 0x7fffffff,           /* of each kind: names, functions, stacks, threads */
+    LIMIT_EXPANSION = 500,            /* times a compressed file's size; --max-expansion raises it */
+    LIMIT_FREE_EXPANSION = 256 << 20, /* bytes that any compressed file may expand to */
+    LIMIT_JOBS = 16,
+};
+
+#endif
