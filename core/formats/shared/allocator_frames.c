@@ -1,0 +1,68 @@
+/* Recognises an allocator's frames by name and by library. */
+#include "core/formats/shared/allocator_frames.h"
+
+enum role {
+    ROLE_NOT_YET_KNOWN,
+    ROLE_PROGRAM,
+    ROLE_IN_LIBRARY, /* distributions strip the libraries, so the names of these frames cannot be trusted */
+    ROLE_ENTRY_POINT,
+};
+
+bool is_operator_new(struct slice name)
+{
+    return slice_take(&name, "operator new") && (name.length == 0 || *name.data == '(' || *name.data == '[');
+}
+
+static bool is_entry_point(struct slice name)
+{
+    static const char *const entry_points[] = {"malloc",        "calloc", "realloc", "memalign", "posix_memalign",
+                                               "aligned_alloc", "valloc", "mallocx", "rallocx"};
+    if (is_operator_new(name) || slice_starts(name, "tc_new"))
+        return true;
+    (void)(slice_take(&name, "tc_") || slice_take(&name, "je_") || slice_take(&name, "_rjem_"));
+    for (size_t i = 0; i < COUNT_OF(entry_points); i++)
+        if (slice_is(name, entry_points[i]))
+            return true;
+    return false;
+}
+
+static enum role find_role(const struct profile *profile, site_id id)
+{
+    const struct site *site = &profile->sites.items[id];
+    const struct function *function = &profile->functions.items[site->function];
+    if (is_entry_point(profile_slice(profile, function->name)))
+        return ROLE_ENTRY_POINT;
+    const struct slice library =
+        slice_base_name(profile_slice(profile, site->module != EMPTY_STRING ? site->module : function->module));
+    return slice_starts(library, "libtcmalloc") || slice_starts(library, "libjemalloc") ? ROLE_IN_LIBRARY
+                                                                                        : ROLE_PROGRAM;
+}
+
+static enum role role_of(struct allocator_frames *known, const struct profile *profile, site_id site)
+{
+    if (site >= profile->sites.count)
+        return ROLE_PROGRAM; /* the builder has failed */
+    if (!vector_extend(&known->role_of_site, (size_t)site + 1, ROLE_NOT_YET_KNOWN))
+        return find_role(profile, site);
+    if (known->role_of_site.items[site] == ROLE_NOT_YET_KNOWN)
+        known->role_of_site.items[site] = (uint8_t)find_role(profile, site);
+    return (enum role)known->role_of_site.items[site];
+}
+
+size_t allocator_frames_count(struct allocator_frames *known, const struct builder *builder, const site_id *leaf_first,
+                              size_t depth)
+{
+    const struct profile *profile = builder_so_far(builder);
+    size_t count = 0;
+    for (size_t i = 0; i < depth; i++) {
+        const enum role role = role_of(known, profile, leaf_first[i]);
+        if (role == ROLE_ENTRY_POINT || (role == ROLE_IN_LIBRARY && i == count))
+            count = i + 1;
+    }
+    return count;
+}
+
+void allocator_frames_free(struct allocator_frames *known)
+{
+    vector_free(&known->role_of_site);
+}
