@@ -1,0 +1,34 @@
+/* Which columns fit a width, and where they stand. The screen and --text share it. */
+#ifndef NCPROF_VIEWS_TABLE_LAYOUT_H
+#define NCPROF_VIEWS_TABLE_LAYOUT_H
+
+#include "views/table/table.h"
+
+enum slot_kind {
+    SLOT_FIGURE,     /* flush right, and so is its title */
+    SLOT_TEXT,       /* flush left */
+    SLOT_NAME,       /* the last slot; a tree's guides and a butterfly's wings go at its start */
+    SLOT_BAR,        /* table_bar() from the left */
+    SLOT_SIGNED_BAR, /* an odd width, with the axis in the middle */
+};
+
+struct slot {
+    enum slot_kind kind;
+    size_t column; /* a bar's is the column that it draws */
+    size_t left, width;
+};
+
+enum { LAYOUT_SLOT_LIMIT = 48 };
+
+/* A blank cell lies between slots. The sort mark goes directly after the sorted column's title: in that blank cell
+ * for a figure. */
+struct layout {
+    struct slot slots[LAYOUT_SLOT_LIMIT];
+    size_t count;
+};
+
+/* For a screen `width` cells wide, whose first cell is left to the cursor's mark. It does not depend on which rows
+ * are on screen, and is cheap to repeat. */
+void table_layout(struct table *table, size_t width, struct layout *layout);
+
+#endif

@@ -1,0 +1,28 @@
+/* What views are opened on: a profile, the baselines that states have named, and cached sums. */
+#ifndef NCPROF_VIEWS_WORKSPACE_H
+#define NCPROF_VIEWS_WORKSPACE_H
+
+#include "core/formats/load/load.h"
+#include "views/state/state.h"
+
+struct workspace;
+
+/* As load_profile(). The paths, the options and the pool must outlive the workspace. To reload, load another
+ * workspace with the same pool: states and row keys carry over. */
+struct workspace *workspace_load(struct word_list inputs, const struct load_options *options, struct state_pool *pool,
+                                 struct choices *choices, struct diag *diag);
+/* The same for a profile in hand, which the workspace frees, even on failure. */
+struct workspace *workspace_adopt(struct profile *profile, struct word_list inputs, const struct load_options *options,
+                                  struct state_pool *pool, struct diag *diag);
+/* Close its tables first. Accepts NULL. */
+void workspace_free(struct workspace *workspace);
+
+const struct profile *workspace_profile(const struct workspace *workspace);
+struct state_pool *workspace_pool(const struct workspace *workspace);
+/* Whether writing to `path` would replace an input or a baseline, or a file of the run in an input folder. */
+bool workspace_reads(const struct workspace *workspace, const char *path);
+
+/* Whether the view earns a tab. One that does not still opens, with no rows and table_describe_emptiness(). */
+bool workspace_has_data(struct workspace *workspace, const struct view_state *state, const struct view *view);
+
+#endif
