@@ -6,6 +6,15 @@ AC_CONFIG_HEADERS([config.h])
 AM_INIT_AUTOMAKE([1.13 foreign subdir-objects no-dist-gzip dist-xz tar-ustar -Wall])
 AM_SILENT_RULES([yes])
 
+dnl Autoconf tidies up with `rm -f core`, which would complain of our folder after every check.
+rm() {
+    for ncprof_word do
+        shift
+        test "$ncprof_word" = core || set -- "$[@]" "$ncprof_word"
+    done
+    command rm "$[@]"
+}
+
 AC_PROG_CC
 AM_PROG_AR
 AC_PROG_RANLIB

@@ -4,18 +4,19 @@
 #define NCPROF_BASE_STRING_TABLE_H
 
 #include "core/base/arena.h"
-#include "core/base/id_map.h"
+#include "core/base/id_index.h"
 #include "core/base/vector.h"
 
 struct strings {
     VECTOR(struct slice) list; /* each NUL-ended, aligned to 8 bytes, and never moved */
     struct arena arena;
-    struct strings_slot *slots;
-    size_t slot_count;
+    struct id_index index;
 };
 
 /* Copies a new text, whose id is then the previous strings_count(). NO_ID when memory runs out. */
 uint32_t strings_intern(struct strings *strings, struct slice text);
+/* Adds a text that is known to be absent, without hashing it until the next strings_intern(). */
+uint32_t strings_append(struct strings *strings, struct slice text);
 /* NO_ID if the text is absent. */
 uint32_t strings_find(const struct strings *strings, struct slice text);
 /* Frees the hash index. strings_get() still works; strings_find() does not until strings_intern() rebuilds it. */

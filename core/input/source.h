@@ -25,10 +25,11 @@ enum stream_mode {
     STREAM_TEXT,   /* so are UTF-16, a byte-order mark, CRLF, a terminal's colour codes and a mail's quoting */
 };
 
-/* `max_expansion` is how many times its size a compressed file may grow; 0 is LIMIT_EXPANSION. */
+/* Sources may be looked up and listed from several workers at once.
+ * `max_expansion` is how many times its size a compressed file may grow; 0 is LIMIT_EXPANSION. */
 struct source_set *source_set_new(uint64_t max_expansion);
 void source_set_free(struct source_set *set);
-/* What the user named; "-" is standard input. A tar archive comes back as a folder. NULL on failure. */
+/* What the user named; "-" is standard input. NULL on failure. */
 struct source *source_named(struct source_set *set, const char *path, struct diag *diag);
 /* A file made of a copy of `bytes`. */
 struct source *source_from_memory(struct source_set *set, const char *name, struct slice bytes, struct diag *diag);
@@ -47,6 +48,10 @@ struct source_head {
 /* Works on a pipe too, and leaves it to be opened. */
 bool source_read_head(struct source *source, struct source_head *head, struct diag *diag);
 void source_head_free(struct source_head *head);
+
+bool source_head_is_archive(const struct source_head *head);
+/* Reads a tar archive into memory, after which the source is a folder. */
+bool source_unpack_archive(struct source *source, struct diag *diag);
 
 /* Appends a folder's regular files and folders, hidden ones too, in natural order of their names. */
 bool source_list_folder(struct source *folder, source_list *out, struct diag *diag);

@@ -1,0 +1,117 @@
+/* Sorting ids. qsort is not stable, takes no context in C11, and allocates behind our back. */
+#include "core/base/sort.h"
+
+#include <string.h>
+
+#include "core/base/memory.h"
+
+struct order {
+    id_comparison compare;
+    const void *context;
+};
+
+static void insertion_sort(uint32_t *ids, size_t count, struct order order)
+{
+    for (size_t i = 1; i < count; i++) {
+        const uint32_t id = ids[i];
+        size_t at = i;
+        for (; at > 0 && order.compare(order.context, ids[at - 1], id) > 0; at--)
+            ids[at] = ids[at - 1];
+        ids[at] = id;
+    }
+}
+
+/* Merges ids[0, middle) and ids[middle, count) in place. */
+static void merge_runs(uint32_t *ids, size_t middle, size_t count, uint32_t *spare, struct order order)
+{
+    if (order.compare(order.context, ids[middle - 1], ids[middle]) <= 0)
+        return;
+    memcpy(spare, ids, middle * sizeof *ids);
+    size_t left = 0, right = middle, out = 0;
+    while (left < middle && right < count)
+        ids[out++] = order.compare(order.context, spare[left], ids[right]) <= 0 ? spare[left++] : ids[right++];
+    memcpy(ids + out, spare + left, (middle - left) * sizeof *ids);
+}
+
+bool sort_ids(uint32_t *ids, size_t count, id_comparison compare, const void *context)
+{
+    enum { RUN = 8 };
+    const struct order order = {compare, context};
+    uint32_t *spare = count > RUN ? memory_alloc(count, sizeof *spare) : NULL;
+    if (count > RUN && !spare)
+        return false;
+    for (size_t start = 0; start < count; start += RUN)
+        insertion_sort(ids + start, count - start < RUN ? count - start : RUN, order);
+    for (size_t width = RUN; width < count; width *= 2) {
+        for (size_t start = 0; start + width < count; start += 2 * width)
+            merge_runs(ids + start, width, count - start < 2 * width ? count - start : 2 * width, spare, order);
+    }
+    memory_free(spare);
+    return true;
+}
+
+static int compare_keys(const void *context, uint32_t a, uint32_t b)
+{
+    const uint64_t *keys = context;
+    return (keys[a] > keys[b]) - (keys[a] < keys[b]);
+}
+
+enum { DIGIT_BITS = 11, DIGIT_VALUES = 1 << DIGIT_BITS };
+
+struct keyed_ids {
+    uint64_t *keys;
+    uint32_t *ids;
+};
+
+static void scatter_by_digit(struct keyed_ids from, struct keyed_ids to, size_t count, unsigned shift)
+{
+    uint32_t starts[DIGIT_VALUES] = {0};
+    for (size_t i = 0; i < count; i++)
+        starts[from.keys[i] >> shift & (DIGIT_VALUES - 1)]++;
+    for (uint32_t digit = 0, next = 0; digit < DIGIT_VALUES; digit++) {
+        next += starts[digit];
+        starts[digit] = next - starts[digit];
+    }
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t at = starts[from.keys[i] >> shift & (DIGIT_VALUES - 1)]++;
+        to.keys[at] = from.keys[i];
+        to.ids[at] = from.ids[i];
+    }
+}
+
+bool sort_ids_by_key(uint32_t *ids, size_t count, const uint64_t *keys)
+{
+    enum { WORTH_A_RADIX_SORT = 512 };
+    if (count < WORTH_A_RADIX_SORT)
+        return sort_ids(ids, count, compare_keys, keys);
+    uint64_t *room = memory_alloc(count, 2 * sizeof(uint64_t) + sizeof(uint32_t));
+    if (!room)
+        return false;
+    struct keyed_ids from = {room, ids}, to = {room + count, (uint32_t *)(room + 2 * count)};
+    uint64_t varying_bits = 0;
+    for (size_t i = 0; i < count; i++) {
+        from.keys[i] = keys[ids[i]];
+        varying_bits |= from.keys[i] ^ from.keys[0];
+    }
+    while (varying_bits) {
+        const unsigned shift = (unsigned)__builtin_ctzll(varying_bits);
+        scatter_by_digit(from, to, count, shift);
+        varying_bits &= ~((uint64_t)(DIGIT_VALUES - 1) << shift);
+        const struct keyed_ids sorted = to;
+        to = from;
+        from = sorted;
+    }
+    if (from.ids != ids)
+        memcpy(ids, from.ids, count * sizeof *ids);
+    memory_free(room);
+    return true;
+}
+
+uint64_t sort_key_of_double(double value)
+{
+    const uint64_t sign = UINT64_C(1) << 63;
+    uint64_t bits;
+    value += 0.0; /* -0 becomes 0 */
+    memcpy(&bits, &value, sizeof bits);
+    return bits & sign ? ~bits : bits | sign;
+}

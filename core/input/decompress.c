@@ -1,0 +1,253 @@
+/* gzip, zstd and xz, told by their first bytes. */
+#include <inttypes.h>
+#include <limits.h>
+#define ZLIB_CONST
+#include <zlib.h>
+#ifdef HAVE_XZ
+#include <lzma.h>
+#endif
+#ifdef HAVE_ZSTD
+#include <zstd.h>
+#include <zstd_errors.h>
+#endif
+
+#include "core/base/limits.h"
+#include "core/input/supplier.h"
+
+enum outcome { GOING_ON, MEMBER_ENDED, DAMAGED, NO_MEMORY };
+
+/* One step's buffers. A codec takes from `in`, and adds to `written`. */
+struct step {
+    struct slice in;
+    char *out;
+    size_t room, written;
+};
+
+union codec_state {
+    z_stream gzip;
+#ifdef HAVE_XZ
+    lzma_stream xz;
+#endif
+#ifdef HAVE_ZSTD
+    ZSTD_DStream *zstd;
+#endif
+};
+
+struct codec {
+    const char *name;
+    struct slice magic;
+    bool (*begin)(union codec_state *state); /* NULL in a build without the library */
+    enum outcome (*step)(union codec_state *state, struct step *step);
+    void (*end)(union codec_state *state);
+};
+
+static bool gzip_begin(union codec_state *state)
+{
+    enum { GZIP_WRAPPER = 16 };
+    return inflateInit2(&state->gzip, MAX_WBITS + GZIP_WRAPPER) == Z_OK;
+}
+
+static enum outcome gzip_step(union codec_state *state, struct step *step)
+{
+    z_stream *gzip = &state->gzip;
+    gzip->next_in = (const Bytef *)step->in.data;
+    gzip->avail_in = (uInt)slice_head(step->in, UINT_MAX).length;
+    gzip->next_out = (Bytef *)step->out;
+    gzip->avail_out = (uInt)(step->room < UINT_MAX ? step->room : UINT_MAX);
+    const int status = inflate(gzip, Z_NO_FLUSH);
+    step->in = slice_from(step->in, (size_t)((const char *)gzip->next_in - step->in.data));
+    step->written = (size_t)((char *)gzip->next_out - step->out);
+    if (status == Z_OK || status == Z_BUF_ERROR)
+        return GOING_ON;
+    if (status == Z_STREAM_END)
+        return MEMBER_ENDED;
+    return status == Z_MEM_ERROR ? NO_MEMORY : DAMAGED;
+}
+
+static void gzip_end(union codec_state *state)
+{
+    inflateEnd(&state->gzip);
+}
+
+#ifdef HAVE_XZ
+static bool xz_begin(union codec_state *state)
+{
+    const uint64_t most_memory = 512 << 20; /* `xz -9` needs 65 MiB */
+    return lzma_stream_decoder(&state->xz, most_memory, 0) == LZMA_OK;
+}
+
+static enum outcome xz_step(union codec_state *state, struct step *step)
+{
+    lzma_stream *xz = &state->xz;
+    xz->next_in = (const uint8_t *)step->in.data;
+    xz->avail_in = step->in.length;
+    xz->next_out = (uint8_t *)step->out;
+    xz->avail_out = step->room;
+    const lzma_ret status = lzma_code(xz, LZMA_RUN);
+    step->in = slice_from(step->in, step->in.length - xz->avail_in);
+    step->written = step->room - xz->avail_out;
+    if (status == LZMA_OK || status == LZMA_BUF_ERROR)
+        return GOING_ON;
+    if (status == LZMA_STREAM_END)
+        return MEMBER_ENDED;
+    return status == LZMA_MEM_ERROR || status == LZMA_MEMLIMIT_ERROR ? NO_MEMORY : DAMAGED;
+}
+
+static void xz_end(union codec_state *state)
+{
+    lzma_end(&state->xz);
+}
+#define XZ_FUNCTIONS xz_begin, xz_step, xz_end
+#else
+#define XZ_FUNCTIONS NULL, NULL, NULL
+#endif
+
+#ifdef HAVE_ZSTD
+static bool zstd_begin(union codec_state *state)
+{
+    state->zstd = ZSTD_createDStream();
+    return state->zstd && !ZSTD_isError(ZSTD_initDStream(state->zstd));
+}
+
+static enum outcome zstd_step(union codec_state *state, struct step *step)
+{
+    ZSTD_inBuffer in = {step->in.data, step->in.length, 0};
+    ZSTD_outBuffer out = {step->out, step->room, 0};
+    const size_t status = ZSTD_decompressStream(state->zstd, &out, &in);
+    step->in = slice_from(step->in, in.pos);
+    step->written = out.pos;
+    if (ZSTD_isError(status))
+        return ZSTD_getErrorCode(status) == ZSTD_error_memory_allocation ? NO_MEMORY : DAMAGED;
+    return status == 0 ? MEMBER_ENDED : GOING_ON;
+}
+
+static void zstd_end(union codec_state *state)
+{
+    ZSTD_freeDStream(state->zstd);
+}
+#define ZSTD_FUNCTIONS zstd_begin, zstd_step, zstd_end
+#else
+#define ZSTD_FUNCTIONS NULL, NULL, NULL
+#endif
+
+enum { LONGEST_MAGIC = 6 };
+static const struct codec codecs[] = {
+    {"gzip", {"\x1f\x8b", 2}, gzip_begin, gzip_step, gzip_end},
+    {"xz", {"\xfd\x37\x7a\x58\x5a\x00", 6}, XZ_FUNCTIONS},
+    {"zstd", {"\x28\xb5\x2f\xfd", 4}, ZSTD_FUNCTIONS},
+    {"zstd", {"\x50\x2a\x4d\x18", 4}, ZSTD_FUNCTIONS}, /* a skippable frame, with which pzstd starts each member */
+};
+
+static const struct codec *codec_at(struct stream *stream)
+{
+    const struct slice head = stream_peek(stream, LONGEST_MAGIC);
+    for (size_t i = 0; i < COUNT_OF(codecs); i++) {
+        if (slice_equal(slice_head(head, codecs[i].magic.length), codecs[i].magic))
+            return &codecs[i];
+    }
+    return NULL;
+}
+
+struct decompressor {
+    struct supplier supplier;
+    const struct codec *codec; /* of the member in hand, or NULL */
+    union codec_state state;
+    uint64_t taken, given, max_expansion;
+    const uint64_t *stored_size; /* what the outermost layer has taken */
+    bool has_stopped;
+};
+
+static void end_member(struct supplier *supplier)
+{
+    struct decompressor *self = (struct decompressor *)supplier;
+    if (self->codec)
+        self->codec->end(&self->state);
+    self->codec = NULL;
+}
+
+/* A file may be several compressed members in a row, with zeros as padding. */
+static bool begin_member(struct stream *stream, struct decompressor *self)
+{
+    struct stream *inner = self->supplier.inner;
+    const struct where file = {stream->name, 0};
+    while (stream_peek(inner, 1).length && *inner->cursor == '\0')
+        stream_skip(inner, 1);
+    const struct codec *codec = codec_at(inner);
+    if (!codec && stream_peek(inner, 1).length)
+        diag_warn_partial(stream->diag, file, "ignored what follows the compressed data");
+    if (!codec)
+        return false;
+    if (!codec->begin)
+        return diag_fail(stream->diag, file, "this ncprof was built without %s; unpack the file first with `%s -d`",
+                         codec->name, codec->name);
+    memset(&self->state, 0, sizeof self->state);
+    self->codec = codec;
+    return diag_allocated(stream->diag, codec->begin(&self->state));
+}
+
+static bool stop_early(struct stream *stream, const struct decompressor *self, const char *state)
+{
+    const struct where file = {stream->name, 0};
+    stream->is_truncated = true;
+    if (self->given == 0)
+        return diag_fail(stream->diag, file, "the %s data is %s", self->codec->name, state);
+    diag_warn_partial(stream->diag, file, "the %s data is %s; only what could be unpacked is counted",
+                      self->codec->name, state);
+    return false;
+}
+
+/* False when nothing more will come. */
+static bool decompress_step(struct stream *stream, struct decompressor *self, struct step *step)
+{
+    struct stream *inner = self->supplier.inner;
+    if (!self->codec && !begin_member(stream, self))
+        return false;
+    const size_t offered = (step->in = stream_peek(inner, 1)).length;
+    const enum outcome outcome = self->codec->step(&self->state, step);
+    stream_skip(inner, offered - step->in.length);
+    self->taken += offered - step->in.length;
+    self->given += step->written;
+
+    if (self->given > LIMIT_FREE_EXPANSION && self->given / self->max_expansion > *self->stored_size)
+        return diag_fail(stream->diag, (struct where){stream->name, 0},
+                         "expands to more than the limit of %" PRIu64 " times its size; --max-expansion=N raises it",
+                         self->max_expansion);
+    if (outcome == NO_MEMORY)
+        return diag_out_of_memory(stream->diag);
+    if (outcome == DAMAGED)
+        return stop_early(stream, self, "damaged");
+    if (outcome == MEMBER_ENDED)
+        end_member(&self->supplier);
+    else if (offered == 0 && step->written == 0)
+        return stop_early(stream, self, "cut off");
+    return true;
+}
+
+static size_t read_decompressed(struct stream *stream, char *out, size_t room)
+{
+    struct decompressor *self = (struct decompressor *)stream->supplier;
+    struct step step = {.room = room};
+    step.out = out;
+    while (step.written == 0 && !self->has_stopped)
+        self->has_stopped = !decompress_step(stream, self, &step);
+    return diag_ok(stream->diag) ? step.written : 0;
+}
+
+struct stream *stream_decompressed(struct stream *stream, uint64_t max_expansion)
+{
+    /* People compress a .pb.gz or a .ppk once more. */
+    enum { MOST_LAYERS = 2 };
+    for (int layer = 0; layer < MOST_LAYERS && stream && codec_at(stream); layer++) {
+        const char *name = stream->name;
+        struct diag *diag = stream->diag;
+        const struct decompressor *outer = layer ? (const struct decompressor *)stream->supplier : NULL;
+        struct decompressor *self =
+            supplier_new(sizeof *self, (struct supplier){read_decompressed, end_member, stream});
+        if (self) {
+            self->max_expansion = max_expansion;
+            self->stored_size = outer ? outer->stored_size : &self->taken;
+        }
+        stream = stream_new((struct supplier *)self, name, diag);
+    }
+    return stream;
+}

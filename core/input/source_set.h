@@ -1,0 +1,29 @@
+/* The insides of sources. Private to core/input. */
+#ifndef NCPROF_INPUT_SOURCE_SET_H
+#define NCPROF_INPUT_SOURCE_SET_H
+
+#include "core/base/string_table.h"
+#include "core/input/source.h"
+
+/* A file or folder that is held in memory. */
+struct source_member {
+    struct slice bytes;
+    int64_t modified;
+    struct source *parent, *first_child, *next_sibling;
+};
+
+struct source_set {
+    pthread_mutex_t lock; /* for the arena and the pipes */
+    struct arena arena;
+    uint64_t max_expansion;
+    source_list pipes;
+    struct strings member_names; /* with members, the map from a name to its source */
+    source_list members;
+};
+
+/* A source called `name` in the folder called `folder`, which may be empty. NULL when memory runs out. */
+struct source *source_new(struct source_set *set, const char *folder, struct slice name, struct diag *diag);
+/* Finds or adds the member `name` of a folder in memory. */
+struct source *source_add_member(struct source *folder, struct slice name, bool is_folder, struct diag *diag);
+
+#endif

@@ -1,0 +1,28 @@
+/* Where a stream's bytes come from. Private to core/input. */
+#ifndef NCPROF_INPUT_SUPPLIER_H
+#define NCPROF_INPUT_SUPPLIER_H
+
+#include "core/input/stream.h"
+
+/* The first member of a larger struct, which comes from memory_alloc(). */
+struct supplier {
+    /* Writes at most `room` bytes, and gives 0 only at the end or on failure. */
+    size_t (*read)(struct stream *stream, char *out, size_t room);
+    void (*release)(struct supplier *supplier); /* optional */
+    struct stream *inner;                       /* optional; closed with the supplier */
+};
+
+/* Takes the supplier over, even on failure. A NULL supplier means that memory ran out. */
+struct stream *stream_new(struct supplier *supplier, const char *name, struct diag *diag);
+/* A copy of `supplier`, at the start of a zeroed block of `size` bytes. On failure it closes the inner stream. */
+void *supplier_new(size_t size, struct supplier supplier);
+/* Like stream_from_fd(), for a regular file, which is never waited for. */
+struct stream *stream_from_file(int fd, const char *name, struct diag *diag);
+/* Like stream_over(), but to be closed, and counting progress. */
+struct stream *stream_from_memory(struct slice bytes, const char *name, struct diag *diag);
+/* Sends later failures to another diag. */
+void stream_redirect(struct stream *stream, struct diag *diag);
+/* Undoes the compression that the first bytes show, if any. Takes the stream over; NULL on failure. */
+struct stream *stream_decompressed(struct stream *stream, uint64_t max_expansion);
+
+#endif
