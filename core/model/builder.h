@@ -142,6 +142,9 @@ const struct profile *builder_so_far(const struct builder *builder);
 struct builder *builder_new(struct diag *diag);
 /* Adds all of `part`, and frees it. With a `run_name` the part is a separate run: its threads are named after it. */
 void builder_merge(struct builder *builder, struct builder *part, const char *run_name);
+/* The same for content that no builder holds. It is as a builder would hold it: every id is in range, nothing is
+ * there twice, and it has no stand-in thread or snapshot and no FACT_WHOLE that was not stated. */
+void builder_add_profile(struct builder *builder, const struct profile *part, const char *run_name);
 /* Whether some thread id has figures for some column in both. */
 bool builder_overlaps(const struct builder *builder, const struct builder *other);
 void builder_describe(struct builder *builder, const char *title, const char *format);
