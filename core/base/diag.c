@@ -142,6 +142,17 @@ void diag_absorb(struct diag *diag, const struct diag *from, uint64_t line_offse
     }
 }
 
+void diag_locate(struct diag *diag, const char *file)
+{
+    if (diag->failure == FAILURE_INPUT && !*diag->error_file)
+        snprintf(diag->error_file, sizeof diag->error_file, "%s", file);
+    for (size_t i = 0; i < diag->warnings.count; i++) {
+        struct where *where = &diag->warnings.items[i].where;
+        if (!where->file)
+            diag_allocated(diag, (where->file = arena_copy(&diag->arena, slice_of(file))) != NULL);
+    }
+}
+
 bool diag_step(struct diag *diag, uint64_t amount)
 {
     if (!progress_step(diag->progress, amount))

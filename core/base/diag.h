@@ -59,6 +59,9 @@ void diag_add_warning(struct diag *diag, const struct warning *warning);
 /* Adds `from`'s warnings and failure, with `line_offset` added to their line numbers. */
 void diag_absorb(struct diag *diag, const struct diag *from, uint64_t line_offset);
 
+/* Names the file in an error or warning that names none, as those of the layers below do not. */
+void diag_locate(struct diag *diag, const char *file);
+
 /* Counts progress. False once the work has failed or been cancelled. */
 bool diag_step(struct diag *diag, uint64_t amount);
 

@@ -162,7 +162,7 @@ struct stream *stream_new(struct supplier *supplier, const char *name, struct di
 
 void stream_redirect(struct stream *stream, struct diag *diag)
 {
-    for (; stream; stream = stream->supplier->inner)
+    for (; stream; stream = stream->supplier ? stream->supplier->inner : NULL)
         stream->diag = diag;
 }
 

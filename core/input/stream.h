@@ -15,6 +15,7 @@ struct stream {
     bool line_is_unfinished;  /* that line had no newline, so it is the last one and may be cut */
     bool is_truncated;        /* the compressed data ended early; a warning has been given */
     bool is_drained;          /* nothing more will be buffered */
+    bool has_skipped;         /* bytes were taken without counting their lines */
     struct diag *diag;
 
     char *buffer;
@@ -48,6 +49,7 @@ struct slice stream_peek(struct stream *stream, size_t wanted);
 static inline void stream_skip(struct stream *stream, size_t count)
 {
     stream->cursor += count;
+    stream->has_skipped = true;
 }
 
 /* Takes up to `count` bytes into `out`; fewer only at the end. */
@@ -66,6 +68,8 @@ struct stream stream_over(struct slice bytes, const char *name, struct diag *dia
 struct stream *stream_from_fd(int fd, const char *name, struct diag *diag);
 /* Wraps a stream so that it gives clean text (see STREAM_TEXT). Takes it over; NULL on failure. */
 struct stream *stream_as_text(struct stream *stream);
+/* Sends later failures to another diag. */
+void stream_redirect(struct stream *stream, struct diag *diag);
 /* Accepts NULL. */
 void stream_close(struct stream *stream);
 

@@ -20,8 +20,6 @@ void *supplier_new(size_t size, struct supplier supplier);
 struct stream *stream_from_file(int fd, const char *name, struct diag *diag);
 /* Like stream_over(), but to be closed, and counting progress. */
 struct stream *stream_from_memory(struct slice bytes, const char *name, struct diag *diag);
-/* Sends later failures to another diag. */
-void stream_redirect(struct stream *stream, struct diag *diag);
 /* Undoes the compression that the first bytes show, if any. Takes the stream over; NULL on failure. */
 struct stream *stream_decompressed(struct stream *stream, uint64_t max_expansion);
 

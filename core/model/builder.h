@@ -81,6 +81,8 @@ struct scope {
 
 /* The latest name that is not empty stays. */
 thread_id builder_thread(struct builder *builder, struct slice id, struct slice name);
+/* If there are threads, and also figures of none, makes those a thread of their own. Call it last. */
+void builder_name_rest_thread(struct builder *builder, struct slice id, struct slice name);
 /* One snapshot for each number; the latest description stays. Its `label` comes from builder_string(). */
 snapshot_id builder_snapshot(struct builder *builder, const struct snapshot *snapshot);
 /* The numbers only order the snapshots: users count them from 0. */

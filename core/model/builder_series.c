@@ -225,6 +225,23 @@ void builder_add_packed(struct builder *builder, const struct series *series)
     profile->series.items[id].values = memcpy(copy, series->values, size);
 }
 
+void builder_name_rest_thread(struct builder *builder, struct slice id, struct slice name)
+{
+    struct profile *profile = &builder->profile;
+    builder_pack_all(builder);
+    for (size_t i = 0, count = profile->threads.count ? profile->series.count : 0; i < count && builder_ok(builder);
+         i++) {
+        const struct series series = profile->series.items[i];
+        if (series.thread != NO_ID || series.count == 0)
+            continue;
+        const struct scope scope = {builder_thread(builder, id, name), series.snapshot};
+        const uint32_t moved = builder_series(builder, scope, series.column, series.fact);
+        for (size_t at = 0; at < series.count; at++)
+            builder_add_to(builder, moved, profile_series_keys(profile, &series)[at], series_value(&series, at));
+        profile->series.items[i].count = 0;
+    }
+}
+
 void builder_state_total(struct builder *builder, struct scope scope, column_id column, double total, double rounding)
 {
     builder_add_all(builder, scope, column, FACT_WHOLE, &(uint32_t){0}, &total, 1);

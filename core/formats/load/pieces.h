@@ -13,7 +13,8 @@ struct piece {
     void *context; /* the plan's */
     void *result;  /* for read() to leave to join() */
 
-    /* In read_blocks() only: the block, all of it buffered. Its line numbers are corrected in the messages. */
+    /* In read_blocks() only: the block, all of it buffered, which lasts through join().
+     * Its line numbers are corrected in the messages. */
     struct stream *stream;
     bool is_last;
 };

@@ -1,0 +1,94 @@
+/* Sorting the named inputs into runs. */
+#include "core/formats/load/runs.h"
+
+#include "core/formats/load/detect.h"
+
+bool runs_add(struct runs *runs, struct run *run, struct diag *diag)
+{
+    if (!diag_allocated(diag, vector_push(&runs->list, *run)))
+        vector_free(&run->files);
+    run->files = (source_list){0};
+    return diag_ok(diag);
+}
+
+/* The number of the run that a file belongs to, which may be the next new one. NO_ID on failure. */
+static uint32_t run_for_file(struct runs *runs, const struct source_head *head, struct run *fresh)
+{
+    const uint32_t next = (uint32_t)runs->list.count;
+    struct text key = {0};
+    fresh->membership = fresh->reader->membership ? fresh->reader->membership(head, &key) : RUN_OF_ITS_OWN;
+    text_format(&key, "\n%s", fresh->reader->name);
+    uint32_t run = next;
+    if (fresh->membership != RUN_OF_ITS_OWN) {
+        const uint32_t id = key.failed ? NO_ID : strings_intern(&runs->keys, text_slice(&key));
+        const bool is_known = id != NO_ID && (id < runs->run_of_key.count || vector_push(&runs->run_of_key, next));
+        run = is_known ? runs->run_of_key.items[id] : NO_ID;
+    }
+    text_free(&key);
+    return run;
+}
+
+bool runs_add_file(struct runs *runs, const struct source_head *head, const struct reader *reader,
+                   enum certainty certainty, struct diag *diag)
+{
+    struct source *file = (struct source *)head->source;
+    struct run fresh = {.reader = reader, .named_after = file, .certainty = certainty};
+    const uint32_t run = run_for_file(runs, head, &fresh);
+    return diag_allocated(diag, run != NO_ID) && (run < runs->list.count || runs_add(runs, &fresh, diag)) &&
+           diag_allocated(diag, vector_push(&runs->list.items[run].files, file));
+}
+
+/* Leaves an archive for the caller, as a folder. */
+static void add_named_file(struct source *file, const struct reader *forced, bool is_alone, struct runs *runs,
+                           struct diag *diag)
+{
+    struct source_head head;
+    if (source_read_head(file, &head, diag)) {
+        enum certainty certainty = SIGNATURE;
+        const struct reader *reader = forced;
+        if (source_head_is_archive(&head))
+            source_unpack_archive(file, diag);
+        else if (head_is_empty(&head) && is_alone)
+            diag_fail(diag, (struct where){file->name, 0}, "is empty");
+        else if (head_is_empty(&head))
+            diag_warn(diag, (struct where){file->name, 0}, "is empty, and was skipped");
+        else if (reader || (reader = detect_reader(&head, &certainty)))
+            runs_add_file(runs, &head, reader, certainty, diag);
+        else
+            refuse_unknown(&head, diag);
+    }
+    source_head_free(&head);
+}
+
+bool find_runs(const source_list *inputs, const struct reader *forced, struct runs *runs, struct choices *choices,
+               struct diag *diag)
+{
+    struct strings seen = {0};
+    for (size_t i = 0; i < inputs->count && diag_ok(diag); i++) {
+        struct source *input = inputs->items[i];
+        const uint32_t earlier_count = strings_count(&seen), id = strings_intern(&seen, slice_of(input->name));
+        if (!diag_allocated(diag, id != NO_ID))
+            break;
+        if (id < earlier_count) {
+            diag_warn(diag, (struct where){input->name, 0}, "is named more than once, and counts once");
+            continue;
+        }
+        if (!input->is_folder)
+            add_named_file(input, forced, inputs->count == 1, runs, diag);
+        if (input->is_folder && diag_ok(diag))
+            find_runs_in_folder(input, forced, runs, inputs->count == 1 ? choices : NULL, diag);
+    }
+    strings_free(&seen);
+    if (diag_ok(diag) && runs->list.count == 0)
+        diag_fail(diag, (struct where){inputs->items[0]->name, 0}, "is empty, and so are the other inputs");
+    return diag_ok(diag);
+}
+
+void runs_free(struct runs *runs)
+{
+    for (size_t i = 0; i < runs->list.count; i++)
+        vector_free(&runs->list.items[i].files);
+    vector_free(&runs->list);
+    vector_free(&runs->run_of_key);
+    strings_free(&runs->keys);
+}
