@@ -240,6 +240,13 @@ bool xml_element_text(struct xml *xml, struct slice *text)
     return diag_allocated(xml->stream->diag, !xml->element_text.failed) && is_closed;
 }
 
+bool xml_take_raw(struct xml *xml, const char *end_tag, struct slice *written)
+{
+    const bool is_whole = xml->owes_end || take_enclosed(xml, "", end_tag);
+    *written = is_whole && !xml->owes_end ? xml->text : (struct slice){0};
+    return is_whole;
+}
+
 bool xml_attribute(struct xml *xml, const char *name, struct slice *value)
 {
     struct slice rest = xml->token == XML_START ? xml->attributes : (struct slice){0};

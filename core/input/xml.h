@@ -38,6 +38,9 @@ bool xml_skip_element(struct xml *xml);
 /* All the text inside, without the tags of nested elements. It lasts until the next xml_element_text(). */
 bool xml_element_text(struct xml *xml, struct slice *text);
 
+/* Takes all up to the next `end_tag`, such as "</a>", and gives it as written. False if the data ends first. */
+bool xml_take_raw(struct xml *xml, const char *end_tag, struct slice *written);
+
 /* The decoded value of an attribute of this start tag, good until the next call. False if there is none. */
 bool xml_attribute(struct xml *xml, const char *name, struct slice *value);
 /* Appends text with the five named entities and numeric references decoded. Any other '&' stays. */
