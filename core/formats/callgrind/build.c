@@ -1,0 +1,182 @@
+/* Functions get their self and inclusive cost, places become stacks of one frame, and calls arcs from their sites. */
+#include "core/formats/callgrind/build.h"
+
+#include "core/base/sort.h"
+#include "core/formats/callgrind/inclusive.h"
+
+/* The builder's ids for the graph's items. */
+struct build {
+    const struct graph *graph;
+    const struct callgrind_names *names;
+    struct graph_target target;
+    function_id *functions; /* NO_ID for one whose calls all went to a namesake */
+    node_id *nodes;         /* by place */
+    arc_id *arcs;           /* by call */
+};
+
+static void declare_function(struct build *build, uint32_t id)
+{
+    const struct graph_function *function = &build->graph->functions.items[id];
+    if (build->functions[id] != NO_ID)
+        return;
+    build->functions[id] = builder_function(
+        build->target.builder,
+        &(struct function_spec){.name = callgrind_names_text(build->names, function->key.name),
+                                .module = callgrind_names_text(build->names, function->key.module),
+                                .file = callgrind_names_text(build->names, function->key.file),
+                                .line = function->line,
+                                .identity = build->target.is_flat ? SAME_NAME : SAME_MODULE | SAME_FILE});
+}
+
+/* Cachegrind lists a function under each file that has code inlined into it. The first file to be declared is the one
+ * that is shown, so the costliest goes first. */
+static bool declare_costliest_first(struct build *build, const struct inclusive *costs)
+{
+    const size_t count = build->graph->functions.count;
+    uint32_t *order = memory_alloc(count, sizeof *order);
+    uint64_t *keys = memory_alloc(count, sizeof *keys);
+    for (uint32_t id = 0; order && keys && id < count; id++) {
+        order[id] = id;
+        keys[id] = sort_key_of_double(-costs->functions[id].self);
+    }
+    const bool is_sorted = order && keys && sort_ids_by_key(order, count, keys);
+    for (size_t i = 0; is_sorted && i < count; i++)
+        declare_function(build, order[i]);
+    memory_free(order);
+    memory_free(keys);
+    return is_sorted;
+}
+
+static site_id site_of_place(const struct build *build, const struct place *place)
+{
+    const uint32_t function = entry_function(place->entry);
+    const struct function_key *key = &build->graph->functions.items[function].key;
+    struct site_spec site = {.function = build->functions[function],
+                             .line = place->line,
+                             .address = place->address,
+                             .has_address = build->target.has_addresses};
+    if (build->target.is_flat)
+        site.module = callgrind_names_text(build->names, key->module);
+    if (build->target.is_flat || place->file != key->file) {
+        site.file = callgrind_names_text(build->names, place->file);
+        if (site.file.length == 0)
+            site.line = 0; /* or it would pass for a line of the function's file */
+    }
+    return builder_site(build->target.builder, &site);
+}
+
+static void declare_all(struct build *build)
+{
+    const struct graph *graph = build->graph;
+    struct builder *builder = build->target.builder;
+    for (uint32_t id = 0; id < graph->functions.count; id++)
+        if (graph->functions.items[id].has_block)
+            declare_function(build, id);
+    for (size_t i = 0; i < graph->places.count; i++)
+        build->nodes[i] = builder_node(builder, ROOT_NODE, site_of_place(build, &graph->places.items[i]));
+    for (size_t i = 0; i < graph->calls.count && diag_ok(build->target.diag); i++) {
+        const struct call *call = &graph->calls.items[i];
+        const site_id caller = builder_so_far(builder)->nodes.items[build->nodes[call->place]].site;
+        declare_function(build, entry_function(call->callee));
+        build->arcs[i] = builder_arc(builder, caller, build->functions[entry_function(call->callee)]);
+    }
+}
+
+static void add_places(const struct build *build, size_t event)
+{
+    const struct graph *graph = build->graph;
+    const struct graph_target *target = &build->target;
+    const uint32_t series = builder_series(target->builder, target->scope, target->columns[event], FACT_STACK);
+    for (size_t i = 0; i < graph->places.count; i++) {
+        const double cost = graph->place_costs.items[i * graph->event_count + event];
+        if (cost != 0)
+            builder_add_to(target->builder, series, build->nodes[i], cost);
+    }
+}
+
+static void add_functions(const struct build *build, column_id column, const struct function_cost *costs)
+{
+    struct builder *builder = build->target.builder;
+    const struct scope scope = build->target.scope;
+    for (size_t i = 0; i < build->graph->functions.count; i++) {
+        const function_id function = build->functions[i];
+        if (function == NO_ID)
+            continue;
+        builder_add(builder, scope, column, FACT_SELF, function, costs[i].self);
+        if (!build->target.is_flat)
+            builder_add(builder, scope, column, FACT_TOTAL, function, costs[i].inclusive);
+        if (costs[i].is_estimate)
+            builder_add(builder, scope, column, FACT_TOTAL_IS_ESTIMATE, function, 1);
+    }
+}
+
+static void add_arcs(const struct build *build, column_id column, const struct call_cost *costs)
+{
+    struct builder *builder = build->target.builder;
+    for (size_t i = 0; i < build->graph->calls.count; i++) {
+        builder_add(builder, build->target.scope, column, FACT_ARC, build->arcs[i], costs[i].cost);
+        if (costs[i].is_estimate)
+            builder_add(builder, build->target.scope, column, FACT_ARC_IS_ESTIMATE, build->arcs[i], 1);
+    }
+}
+
+/* Writers that do not count calls write 0 for every one. */
+static void add_call_counts(const struct build *build)
+{
+    const struct graph *graph = build->graph;
+    struct builder *builder = build->target.builder;
+    const struct scope scope = build->target.scope;
+    bool has_counts = false;
+    for (size_t i = 0; i < graph->calls.count; i++)
+        has_counts |= graph->calls.items[i].count > 0;
+    if (!has_counts)
+        return;
+    for (size_t i = 0; i < graph->functions.count; i++)
+        if (build->functions[i] != NO_ID)
+            builder_add(builder, scope, COLUMN_CALLS, FACT_SELF, build->functions[i], 0);
+    for (size_t i = 0; i < graph->calls.count; i++) {
+        const struct call *call = &graph->calls.items[i];
+        builder_add(builder, scope, COLUMN_CALLS, FACT_SELF, build->functions[entry_function(call->callee)],
+                    call->count);
+        builder_add(builder, scope, COLUMN_CALLS, FACT_ARC, build->arcs[i], call->count);
+    }
+}
+
+static void add_all(struct build *build, struct inclusive *costs)
+{
+    const struct graph_target *target = &build->target;
+    memset(build->functions, 0xff, build->graph->functions.count * sizeof *build->functions);
+    if (target->is_flat) {
+        inclusive_compute(costs, 0);
+        if (!diag_allocated(target->diag, declare_costliest_first(build, costs)))
+            return;
+    }
+    declare_all(build);
+    for (size_t event = 0; event < build->graph->event_count && diag_step(target->diag, 0); event++) {
+        inclusive_compute(costs, event);
+        add_places(build, event);
+        add_functions(build, target->columns[event], costs->functions);
+        add_arcs(build, target->columns[event], costs->calls);
+        builder_pack(target->builder);
+    }
+    if (diag_ok(target->diag))
+        add_call_counts(build);
+    builder_pack(target->builder);
+}
+
+void callgrind_build(const struct graph *graph, const struct callgrind_names *names, const struct graph_target *target)
+{
+    struct build build = {.graph = graph,
+                          .names = names,
+                          .target = *target,
+                          .functions = memory_alloc(graph->functions.count, sizeof(function_id)),
+                          .nodes = memory_alloc(graph->places.count, sizeof(node_id)),
+                          .arcs = memory_alloc(graph->calls.count, sizeof(arc_id))};
+    struct inclusive costs;
+    if (diag_allocated(target->diag, inclusive_init(&costs, graph) && build.functions && build.nodes && build.arcs))
+        add_all(&build, &costs);
+    inclusive_free(&costs);
+    memory_free(build.functions);
+    memory_free(build.nodes);
+    memory_free(build.arcs);
+}

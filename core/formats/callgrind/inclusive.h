@@ -1,0 +1,36 @@
+/* Self cost, inclusive cost and the cost of arcs, from a graph whose calls repeat each other under recursion. */
+#ifndef NCPROF_FORMATS_CALLGRIND_INCLUSIVE_H
+#define NCPROF_FORMATS_CALLGRIND_INCLUSIVE_H
+
+#include "core/formats/callgrind/graph.h"
+
+struct function_cost {
+    double self, inclusive;
+    bool is_estimate; /* `inclusive` is only a bound */
+};
+
+struct call_cost {
+    double cost;
+    bool is_estimate;
+};
+
+struct inclusive {
+    struct function_cost *functions; /* by the graph's function */
+    struct call_cost *calls;         /* by the graph's call */
+
+    const struct graph *graph;
+    bool has_levels;
+    uint32_t *cycle_leaders; /* by function */
+    uint32_t *pair_of_call;  /* calls with the same caller and callee function share a number */
+    size_t pair_count;
+    struct flow *function_flows, *cycle_flows;
+    struct pair_cost *pairs;
+};
+
+/* False when memory runs out. Free it either way. */
+bool inclusive_init(struct inclusive *inclusive, const struct graph *graph);
+/* Fills `functions` and `calls` for one event. */
+void inclusive_compute(struct inclusive *inclusive, size_t event);
+void inclusive_free(struct inclusive *inclusive);
+
+#endif

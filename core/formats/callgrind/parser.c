@@ -1,0 +1,394 @@
+/* Follows the current function, file and position through a file, and books each cost line. */
+#include "core/formats/callgrind/parser.h"
+
+#include <inttypes.h>
+
+#include "core/base/number.h"
+#include "core/formats/callgrind/build.h"
+
+bool callgrind_parser_init(struct callgrind_parser *parser, const char *file_name)
+{
+    *parser = (struct callgrind_parser){.file_name = file_name,
+                                        .positions = {.count = 1, .address = MOST_POSITIONS, .line = 0},
+                                        .current.callee = {.module = NO_ID, .file = NO_ID},
+                                        .entry = NO_ID,
+                                        .place = NO_ID};
+    return callgrind_names_init(&parser->names);
+}
+
+static struct where where_of(const struct callgrind_parser *parser, const union token *line)
+{
+    return (struct where){parser->file_name, line->head.line};
+}
+
+static struct slice text_of(const union token *line)
+{
+    return (struct slice){line[1].text, line[2].number};
+}
+
+/* Hands over the costs read so far, since what follows has another thread or other columns. */
+static void flush_graph(struct callgrind_parser *parser)
+{
+    struct graph *graph = &parser->graph;
+    graph_drop_indexes(graph);
+    parser->has_costs |= graph->places.count > 0;
+    /* Callgrind itself always says where a callee is, and namesakes in two libraries are common. */
+    if (graph->places.count &&
+        diag_allocated(parser->diag, parser->writer == WRITER_CALLGRIND || graph_match_callees_by_name(graph))) {
+        column_id columns[MOST_EVENTS];
+        struct graph_target target = {.builder = parser->builder,
+                                      .diag = parser->diag,
+                                      .scope = WHOLE_RUN,
+                                      .columns = columns,
+                                      .is_flat = !parser->has_calls && parser->writer != WRITER_CALLGRIND,
+                                      .has_addresses = parser->positions.address != MOST_POSITIONS};
+        callgrind_events_declare(&parser->events, parser->writer, target.is_flat ? DETAIL_FLAT : DETAIL_ARCS,
+                                 parser->builder, columns);
+        if (parser->thread.length)
+            target.scope = IN_THREAD(builder_thread(parser->builder, text_slice(&parser->thread), SLICE("")));
+        callgrind_build(graph, &parser->names, &target);
+    }
+    graph_free(graph);
+    graph->event_count = parser->events.count;
+    parser->entry = parser->place = NO_ID;
+}
+
+/* Header lines */
+
+static void read_events(struct callgrind_parser *parser, struct slice value, struct where where)
+{
+    if (callgrind_events_are(&parser->events, value))
+        return;
+    flush_graph(parser);
+    diag_allocated(parser->diag, callgrind_events_set(&parser->events, value));
+    if (parser->events.count > MOST_EVENTS)
+        diag_fail(parser->diag, where, "there are %zu events, and the limit is %d", parser->events.count, MOST_EVENTS);
+    parser->graph.event_count = parser->events.count;
+}
+
+static void read_positions(struct callgrind_parser *parser, struct slice value, struct where where)
+{
+    struct positions positions;
+    if (!callgrind_parse_positions(value, &positions)) {
+        diag_fail(parser->diag, where, "expected instr, bb or line after 'positions:', not '%.*s'", SLICE_SHOWN(value));
+        return;
+    }
+    if (positions.address != parser->positions.address)
+        flush_graph(parser);
+    parser->positions = positions;
+}
+
+static void read_thread(struct callgrind_parser *parser, struct slice id)
+{
+    if (slice_equal(id, text_slice(&parser->thread)))
+        return;
+    flush_graph(parser);
+    text_truncate(&parser->thread, 0);
+    text_append(&parser->thread, id);
+    diag_allocated(parser->diag, !parser->thread.failed);
+}
+
+/* Valgrind's `totals:` are the sums of what it wrote, so a difference means that lines were lost or changed. */
+static void read_totals(struct callgrind_parser *parser, struct slice value, struct where where)
+{
+    uint64_t stated;
+    if (parser->writer == WRITER_CALLGRIND && number_take_u64(&value, &stated) && stated != parser->part_total)
+        diag_warn_partial(parser->diag, where, "the costs add up to %" PRIu64 ", but 'totals:' says %" PRIu64,
+                          parser->part_total, stated);
+    parser->part_total = 0;
+    parser->awaits_totals = false;
+}
+
+/* "Trigger: Program termination". Ranges of time differ for each dump, and there may be thousands. */
+static void read_description(struct callgrind_parser *parser, struct slice description)
+{
+    struct slice key, value;
+    if (!slice_split(description, ":", &key, &value))
+        builder_metadata(parser->builder, SLICE("description"), description);
+    else if (slice_trim(value).length && !slice_is(key, "Timerange"))
+        builder_metadata(parser->builder, key, slice_trim(value));
+}
+
+static void read_header(struct callgrind_parser *parser, struct slice key, struct slice value, struct where where)
+{
+    if (slice_is(key, "events")) {
+        read_events(parser, value, where);
+    } else if (slice_is(key, "event")) {
+        diag_allocated(parser->diag, callgrind_events_describe(&parser->events, value));
+    } else if (slice_is(key, "positions")) {
+        read_positions(parser, value, where);
+    } else if (slice_is(key, "thread")) {
+        read_thread(parser, value);
+    } else if (slice_is(key, "totals")) {
+        read_totals(parser, value, where);
+    } else if (slice_is(key, "desc")) {
+        read_description(parser, value);
+    } else if (slice_is(key, "creator")) {
+        parser->writer = callgrind_writer(value);
+        parser->names.have_contexts = parser->writer == WRITER_CALLGRIND;
+        builder_metadata(parser->builder, key, value);
+        if (parser->writer == WRITER_CALLGRIND)
+            builder_advise(parser->builder, ADVICE_BLIND_SPOTS,
+                           "Callgrind counts instructions, not time. To see time in the kernel and waiting too:\n"
+                           "valgrind --tool=callgrind --collect-systime=nsec PROGRAM");
+    } else if (slice_is(key, "cmd")) {
+        parser->has_command = true;
+        builder_metadata(parser->builder, SLICE("command"), value);
+    } else if (slice_is(key, "pid")) {
+        builder_metadata(parser->builder, key, value);
+    }
+    parser->has_version |= slice_is(key, "version") || slice_is(key, "creator");
+    parser->has_summary |= slice_is(key, "summary");
+    parser->awaits_totals |= slice_is(key, "part") || slice_is(key, "events");
+}
+
+/* Costs */
+
+static void close_call(struct callgrind_parser *parser)
+{
+    parser->call_is_open = false;
+    parser->current.callee.module = parser->current.callee.file = NO_ID;
+}
+
+static entry_id entry_of(struct callgrind_parser *parser, struct function_key key)
+{
+    if (parser->writer == WRITER_YAPPI)
+        key.name = callgrind_names_drop_location(&parser->names, key.name, key.file);
+    return key.name == NO_ID ? NO_ID : graph_entry(&parser->graph, key);
+}
+
+/* A function is added only at its first cost line, because some writers use `fn=` just to define ids. */
+static bool start_function(struct callgrind_parser *parser)
+{
+    parser->entry = entry_of(parser, parser->current.function);
+    if (parser->entry == NO_ID)
+        return diag_out_of_memory(parser->diag);
+    parser->graph.functions.items[entry_function(parser->entry)].has_block = true;
+    parser->awaits_totals = true;
+    return true;
+}
+
+static uint32_t *guess_of_place(struct callgrind_parser *parser)
+{
+    struct graph *graph = &parser->graph;
+    return parser->place == NO_ID ? &graph->functions.items[entry_function(parser->entry)].first_place
+                                  : &graph->places.items[parser->place].next_place;
+}
+
+static inline bool move_to_place(struct callgrind_parser *parser)
+{
+    const uint64_t line = parser->position[parser->positions.line];
+    const struct place_key key = {.address = parser->position[parser->positions.address],
+                                  .entry = parser->entry,
+                                  .file = parser->current.file,
+                                  .line = line <= UINT32_MAX ? (uint32_t)line : 0};
+    const struct place *places = parser->graph.places.items;
+    uint32_t place = *guess_of_place(parser);
+    if (place == NO_ID || !place_is(&places[place], &key)) {
+        if (parser->place != NO_ID && place_is(&places[parser->place], &key))
+            return true;
+        place = graph_place(&parser->graph, &key);
+        if (place == NO_ID)
+            return diag_out_of_memory(parser->diag);
+        *guess_of_place(parser) = place;
+    }
+    parser->place = place;
+    return true;
+}
+
+/* The costs of the call that is open, or NULL on failure. */
+static double *book_call(struct callgrind_parser *parser)
+{
+    struct function_key callee = parser->current.callee;
+    if (callee.module == NO_ID)
+        callee.module = parser->current.module;
+    if (callee.file == NO_ID)
+        callee.file = parser->current.file;
+    close_call(parser);
+    const entry_id entry = entry_of(parser, callee);
+    const uint32_t call = entry == NO_ID ? NO_ID : graph_call(&parser->graph, parser->place, entry);
+    if (!diag_allocated(parser->diag, call != NO_ID))
+        return NULL;
+    parser->has_calls = true;
+    parser->graph.calls.items[call].count += parser->call_count;
+    return &parser->graph.call_costs.items[call * parser->graph.event_count];
+}
+
+/* Whether a line whose number of columns is unusual can still be read. */
+static bool tolerates_columns(struct callgrind_parser *parser, const union token *line)
+{
+    if (parser->events.count == 0)
+        return false; /* prose before the header */
+    if (line->head.count < parser->positions.count) {
+        diag_warn_partial(parser->diag, where_of(parser, line), "skipped a cost line that lacks a position");
+        close_call(parser);
+        return false;
+    }
+    diag_warn(parser->diag, where_of(parser, line), "a cost line has more columns than 'events:' names");
+    return true;
+}
+
+/* False on failure. */
+static inline bool read_cost_line(struct callgrind_parser *parser, const union token *line)
+{
+    const struct line_head head = line->head;
+    const size_t position_count = parser->positions.count, event_count = parser->graph.event_count;
+    size_t cost_count = head.count - position_count;
+    if (cost_count > event_count || event_count == 0) {
+        if (!tolerates_columns(parser, line))
+            return true;
+        cost_count = event_count;
+    }
+    for (size_t i = 0; i < position_count; i++) {
+        const uint64_t kept_bits = -(uint64_t)(head.relative >> i & 1);
+        parser->position[i] = (parser->position[i] & kept_bits) + line[1 + i].number;
+    }
+    if (parser->entry == NO_ID && !start_function(parser))
+        return false;
+    if (cost_count == 0 && !parser->call_is_open)
+        return true; /* the source of a jump */
+    if (!move_to_place(parser))
+        return false;
+
+    const union token *costs = line + 1 + position_count;
+    double *sums = &parser->graph.place_costs.items[parser->place * event_count];
+    if (!parser->call_is_open)
+        parser->part_total += costs[0].number;
+    else if (!(sums = book_call(parser)))
+        return false;
+    for (size_t i = 0; i < cost_count; i++)
+        sums[i] += (double)(int64_t)costs[i].number;
+    return true;
+}
+
+static void drop_open_call(struct callgrind_parser *parser, struct where where)
+{
+    if (!parser->call_is_open)
+        return;
+    diag_warn_partial(parser->diag, where, "left out a call that has no cost line");
+    close_call(parser);
+}
+
+static void read_name_line(struct callgrind_parser *parser, const union token *line)
+{
+    static const enum name_kind tables[] = {
+        [LINE_MODULE] = NAME_OF_MODULE,    [LINE_CALLEE_MODULE] = NAME_OF_MODULE,   [LINE_FILE] = NAME_OF_FILE,
+        [LINE_CALLEE_FILE] = NAME_OF_FILE, [LINE_JUMP_FILE] = NAME_OF_FILE,         [LINE_FUNCTION] = NAME_OF_FUNCTION,
+        [LINE_CALLEE] = NAME_OF_FUNCTION,  [LINE_JUMP_FUNCTION] = NAME_OF_FUNCTION,
+    };
+    const name_id name = callgrind_names_read(&parser->names, tables[line->head.kind], line);
+    if (!diag_allocated(parser->diag, name != NO_ID))
+        return;
+    struct current_names *current = &parser->current;
+    switch ((enum line_kind)line->head.kind) {
+    case LINE_MODULE:
+        current->module = name;
+        break;
+    case LINE_FILE:
+        current->file = name;
+        break;
+    case LINE_FUNCTION:
+        drop_open_call(parser, where_of(parser, line));
+        current->function = (struct function_key){current->module, current->file, name};
+        parser->entry = parser->place = NO_ID;
+        break;
+    case LINE_CALLEE_MODULE:
+        current->callee.module = name;
+        break;
+    case LINE_CALLEE_FILE:
+        current->callee.file = name;
+        break;
+    case LINE_CALLEE:
+        current->callee.name = name;
+        break;
+    default: /* a jump's target matters only for the id that it may define */
+        break;
+    }
+}
+
+static void skip_damaged_line(struct callgrind_parser *parser, const union token *line)
+{
+    if (parser->events.count == 0)
+        return;
+    const struct slice text = text_of(line);
+    diag_warn_partial(parser->diag, where_of(parser, line), "skipped a damaged line: %.*s", SLICE_SHOWN(text));
+    if (slice_starts(text, "calls=")) {
+        /* The cost line that follows is still a call's, and must not pass for self cost. */
+        parser->call_is_open = true;
+        parser->call_count = 0;
+    } else {
+        close_call(parser);
+    }
+}
+
+static void read_other_line(struct callgrind_parser *parser, const union token *line)
+{
+    struct slice key, value;
+    if (line->head.kind == LINE_CALLS) {
+        parser->call_is_open = true;
+        parser->call_count = (double)line[1].number;
+    } else if (line->head.kind == LINE_DAMAGED) {
+        skip_damaged_line(parser, line);
+    } else if (line->head.kind != LINE_OTHER) {
+        read_name_line(parser, line);
+    } else if (callgrind_split_header(text_of(line), &key, &value)) {
+        read_header(parser, key, value, where_of(parser, line));
+    }
+}
+
+static void read_lines(struct callgrind_parser *parser, const union token *line, const union token *end)
+{
+    for (; line < end; line += 1 + line->head.count) {
+        if (line->head.kind != LINE_COST) {
+            read_other_line(parser, line);
+            if (!diag_ok(parser->diag))
+                return;
+        } else if (!read_cost_line(parser, line)) {
+            return;
+        }
+    }
+}
+
+/* The end of the file */
+
+/* The line that this writer ends with, if the file has not had it yet. Other writers have none. */
+static const char *missing_end_mark(const struct callgrind_parser *parser)
+{
+    if (parser->writer == WRITER_CALLGRIND || parser->writer == WRITER_XTREE)
+        return parser->awaits_totals ? "totals:" : NULL;
+    const bool is_cachegrind = parser->has_command && !parser->has_version && !parser->has_calls;
+    return (parser->writer == WRITER_XDEBUG || is_cachegrind) && !parser->has_summary ? "summary:" : NULL;
+}
+
+void callgrind_parser_read(struct callgrind_parser *parser, const struct scanned_block *block)
+{
+    if (block->tokens.count == 0)
+        return;
+    const union token *unfinished = block->tokens.items + block->whole_tokens;
+    read_lines(parser, block->tokens.items, unfinished);
+    if (block->whole_tokens == block->tokens.count || !diag_ok(parser->diag))
+        return;
+    const char *end_mark = missing_end_mark(parser);
+    if (!end_mark || (unfinished->head.kind == LINE_OTHER && slice_starts(text_of(unfinished), end_mark)))
+        read_lines(parser, unfinished, block->tokens.items + block->tokens.count);
+}
+
+void callgrind_parser_finish(struct callgrind_parser *parser)
+{
+    const struct where file = {parser->file_name, 0};
+    const char *end_mark = missing_end_mark(parser);
+    if (end_mark)
+        diag_warn_partial(parser->diag, file, "the file is cut off before its '%s' line, so figures are too low",
+                          end_mark);
+    else
+        drop_open_call(parser, file);
+    flush_graph(parser);
+}
+
+void callgrind_parser_free(struct callgrind_parser *parser)
+{
+    callgrind_events_free(&parser->events);
+    text_free(&parser->thread);
+    callgrind_names_free(&parser->names);
+    graph_free(&parser->graph);
+}
