@@ -70,9 +70,12 @@ static void scan_block(struct piece *piece)
 {
     struct scanned_block *block = memory_zeroed(1, sizeof *block);
     piece->result = block;
-    const struct slice text = stream_rest(piece->stream);
-    if (diag_allocated(piece->diag, block && callgrind_scan(text, block)))
-        piece->stream->line = block->line_count;
+    struct stream *stream = piece->stream;
+    if (diag_allocated(piece->diag, block && callgrind_scan(slice_between(stream->cursor, stream->end), block))) {
+        /* As if the lines had been taken one by one, so that nobody counts them again. */
+        stream->cursor = stream->end;
+        stream->line = block->line_count;
+    }
 }
 
 static void parse_block(struct piece *piece)
@@ -81,12 +84,11 @@ static void parse_block(struct piece *piece)
     struct scanned_block *block = piece->result;
     if (!block)
         return;
-    if (diag_ok(piece->diag) && !parser->has_failed) {
+    if (diag_ok(piece->diag)) {
         parser->builder = piece->builder;
         parser->diag = piece->diag;
         callgrind_parser_read(parser, block);
     }
-    parser->has_failed |= !diag_ok(piece->diag);
     scanned_block_free(block);
     memory_free(block);
 }

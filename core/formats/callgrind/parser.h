@@ -36,7 +36,6 @@ struct callgrind_parser {
     bool has_costs, has_calls;
     bool has_command, has_version, has_summary;
     bool awaits_totals;
-    bool has_failed; /* in an earlier block, whose diag is gone */
 };
 
 /* False when memory runs out. Free the parser either way. */
