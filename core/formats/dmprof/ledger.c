@@ -1,0 +1,290 @@
+/* The metrics of a dump. malloc's memory lies inside what tcmalloc has mapped, so the whole shows the malloc rows in
+ * place of those mmap rows, and the difference as "[tcmalloc unused]". */
+#include "core/formats/dmprof/ledger.h"
+
+#include <math.h>
+
+/* The writer lists no bucket that holds this little. */
+enum { LARGEST_UNLISTED_BUCKET = 64 };
+
+static const char *const column_names[DMPROF_COLUMNS] = {
+    [MALLOC_RSS] = "malloc rss",
+    [MALLOC_VSS] = "malloc vss",
+    [MALLOC_BLOCKS] = "malloc blocks",
+    [MALLOC_ALLOCATIONS] = "malloc allocations",
+    [MMAP_RSS] = "mmap rss",
+    [MMAP_VSS] = "mmap vss",
+    [INNER_MMAP_RSS] = "inner mmap rss",
+    [PARTS_RSS] = "parts rss",
+    [PARTS_VSS] = "parts vss",
+};
+
+static const struct metric_plan {
+    const char *name, *companion, *description;
+    enum unit unit;
+    size_t column_count;
+    enum dmprof_column columns[3];
+} metric_plans[] = {
+    {"rss",
+     "vss",
+     "Resident or swapped memory of the whole process.",
+     UNIT_BYTES,
+     3,
+     {PARTS_RSS, MALLOC_RSS, MMAP_RSS}},
+    {"vss", "rss", "Address space of the whole process.", UNIT_BYTES, 3, {PARTS_VSS, MALLOC_VSS, MMAP_VSS}},
+    {"malloc", NULL, "Resident or swapped bytes of the blocks from malloc.", UNIT_BYTES, 1, {MALLOC_RSS}},
+    {"mmap",
+     NULL,
+     "Resident or swapped bytes from mmap, tcmalloc's own too.",
+     UNIT_BYTES,
+     2,
+     {MMAP_RSS, INNER_MMAP_RSS}},
+    {"heap", NULL, "Live bytes from malloc, resident or not.", UNIT_BYTES, 1, {MALLOC_VSS}},
+    {"blocks", NULL, "Live blocks from malloc.", UNIT_COUNT, 1, {MALLOC_BLOCKS}},
+    {"allocations",
+     NULL,
+     "Calls of malloc so far, but not by stacks that have freed everything.",
+     UNIT_COUNT,
+     1,
+     {MALLOC_ALLOCATIONS}},
+};
+
+static void declare_metrics(struct ledger *ledger)
+{
+    struct account *account = &ledger->account;
+    for (size_t i = 0; i < DMPROF_COLUMNS; i++)
+        account->columns[i] = builder_column(account->builder, slice_of(column_names[i]), 1);
+    for (const struct metric_plan *plan = metric_plans; plan < metric_plans + COUNT_OF(metric_plans); plan++) {
+        const bool is_of_whole = plan->companion != NULL;
+        const struct metric_spec spec = {.name = slice_of(plan->name),
+                                         .description = plan->description,
+                                         .companion = plan->companion,
+                                         .unit = plan->unit,
+                                         .detail = DETAIL_STACKS};
+        column_id columns[COUNT_OF(plan->columns)];
+        for (size_t i = 0; i < plan->column_count; i++)
+            columns[i] = account->columns[plan->columns[i]];
+        if (is_of_whole || ledger->buckets)
+            builder_metric_of_columns(account->builder, &spec, columns,
+                                      is_of_whole && ledger->components ? 1 : plan->column_count);
+    }
+}
+
+/* Takes all the room that any dump may need. */
+static bool make_room_for_rows(struct ledger *ledger)
+{
+    const struct buckets *buckets = ledger->buckets;
+    if (buckets->types.count && !vector_extend(&ledger->last_dump_of_stack, 2 * buckets->stacks.nodes.count, 0xff))
+        return false;
+    for (size_t i = 0; i < MALLOC_COLUMNS; i++)
+        if (!vector_reserve(&ledger->values[i], buckets->list.count))
+            return false;
+    return vector_reserve(&ledger->nodes, buckets->list.count) &&
+           vector_extend(&ledger->position_of_node, builder_so_far(ledger->account.builder)->nodes.count, 0);
+}
+
+bool dmprof_open_ledger(struct ledger *ledger, struct reading *reading, const struct buckets *buckets,
+                        struct components *components)
+{
+    ledger->account = (struct account){.builder = reading->builder, .diag = reading->diag};
+    ledger->buckets = buckets;
+    ledger->components = components;
+    declare_metrics(ledger);
+    builder_renumber_snapshots(reading->builder);
+    return (!buckets || diag_allocated(reading->diag, make_room_for_rows(ledger))) && diag_ok(reading->diag);
+}
+
+/* A stale position is told by the node that it points to. */
+static void enter_malloc(struct ledger *ledger, node_id node, const struct entry *entry)
+{
+    const double values[MALLOC_COLUMNS] = {
+        [MALLOC_RSS] = entry->size.rss,
+        [MALLOC_VSS] = entry->size.vss,
+        [MALLOC_BLOCKS] = entry->blocks,
+        [MALLOC_ALLOCATIONS] = entry->allocations,
+    };
+    uint32_t position = ledger->position_of_node.items[node];
+    if (position < ledger->nodes.count && ledger->nodes.items[position] == node) {
+        for (size_t i = 0; i < MALLOC_COLUMNS; i++)
+            ledger->values[i].items[position] += values[i];
+    } else {
+        position = ledger->position_of_node.items[node] = (uint32_t)ledger->nodes.count++;
+        ledger->nodes.items[position] = node;
+        for (size_t i = 0; i < MALLOC_COLUMNS; i++)
+            ledger->values[i].items[position] = values[i];
+    }
+    footprint_add(&ledger->account.whole, entry->size);
+}
+
+static void enter_mmap(struct ledger *ledger, const struct bucket *bucket, struct footprint size)
+{
+    struct account *account = &ledger->account;
+    if (bucket->owner == OWNER_PROGRAM) {
+        account_add(account, MMAP_RSS, bucket->node, size.rss);
+        account_add(account, MMAP_VSS, bucket->node, size.vss);
+        footprint_add(&account->whole, size);
+    } else {
+        account_add(account, INNER_MMAP_RSS, bucket->node, size.rss);
+        footprint_add(bucket->owner == OWNER_PROFILER ? &ledger->profiler : &ledger->allocator, size);
+    }
+}
+
+static inline void enter_row(struct ledger *ledger, const struct row *row, enum bucket_kind section)
+{
+    const struct bucket *bucket = &ledger->buckets->list.items[row->bucket];
+    const bool is_mmap = (section == KIND_UNSTATED ? bucket->kind : section) == KIND_MMAP;
+    struct entry entry = {
+        .bucket = row->bucket,
+        .size = {row->figures[ROW_VIRTUAL], row->figures[ROW_COMMITTED]},
+        .blocks = row->figures[ROW_ALLOCS] - row->figures[ROW_FREES],
+        .allocations = row->figures[ROW_ALLOCS],
+    };
+    /* Type profiling splits a stack's resident bytes among its buckets, but repeats the other figures in each. */
+    if (bucket->type != NO_ID) {
+        uint32_t *last_dump = &ledger->last_dump_of_stack.items[2 * (size_t)bucket->stack + is_mmap];
+        if (*last_dump == ledger->dump_count)
+            entry.size.vss = entry.blocks = entry.allocations = 0;
+        *last_dump = ledger->dump_count;
+    }
+    if (row->bucket == UNLISTED_BUCKET && entry.size.vss > LARGEST_UNLISTED_BUCKET)
+        diag_warn(ledger->account.diag, (struct where){ledger->account.dump->name, 0},
+                  "a .buckets file is missing or cut off, so memory whose stack it held is under [no bucket]");
+    if (is_mmap)
+        footprint_add(&ledger->in_rows, entry.size);
+
+    if (ledger->components)
+        dmprof_enter_component_row(ledger->components, &ledger->account, &entry, is_mmap);
+    else if (is_mmap)
+        enter_mmap(ledger, bucket, entry.size);
+    else
+        enter_malloc(ledger, bucket->node, &entry);
+}
+
+static void enter_rows(struct ledger *ledger)
+{
+    struct account *account = &ledger->account;
+    ledger->nodes.count = 0;
+    for (enum bucket_kind section = KIND_UNSTATED; section <= KIND_MMAP; section++) {
+        const struct rows *rows = &account->dump->rows[section];
+        for (size_t i = 0; i < rows->narrow.count; i++) {
+            const uint32_t *figures = rows->narrow.items[i].figures;
+            const struct row row = {rows->narrow.items[i].bucket, {figures[0], figures[1], figures[2], figures[3]}};
+            enter_row(ledger, &row, section);
+        }
+        for (size_t i = 0; i < rows->wide.count; i++)
+            enter_row(ledger, &rows->wide.items[i], section);
+    }
+    for (size_t i = 0; ledger->nodes.count && i < MALLOC_COLUMNS; i++)
+        builder_add_all(account->builder, account->scope, account->columns[i], FACT_STACK, ledger->nodes.items,
+                        ledger->values[i].items, ledger->nodes.count);
+}
+
+static void enter_part(struct account *account, const char *prefix, struct slice name, struct footprint size)
+{
+    if (size.rss != 0 || size.vss != 0)
+        account_add_part(account, account_part_node(account, prefix, name, (struct slice){0}), size);
+}
+
+static void enter_parts(struct ledger *ledger)
+{
+    struct account *account = &ledger->account;
+    const struct dump *dump = account->dump;
+    enter_part(account, "", SLICE("profiler"), ledger->profiler);
+    enter_part(account, "", SLICE("tcmalloc unused"), account_unused(account, ledger->allocator));
+    struct slice kind = {0};
+    for (size_t i = 0; i < dump->statistics.count; i++)
+        if (dmprof_is_unhooked_statistic(&dump->statistics.items[i], &kind))
+            enter_part(account, "unhooked ", kind, dump->statistics.items[i].size);
+    enter_part(account, "", SLICE("no detail"),
+               account_settle(account, *dmprof_statistic(dump, "total"), ledger->allocator,
+                              "without names, tcmalloc's own mmap calls cannot be told from the program's. Run dmprof "
+                              "once beside the binaries, which leaves the names in files"));
+}
+
+static void enter_statistics(const struct account *account)
+{
+    struct text name = {0};
+    for (size_t i = 0; i < 2 * account->dump->statistics.count; i++) {
+        const struct statistic *statistic = &account->dump->statistics.items[i / 2];
+        const bool is_rss = i % 2 == 0;
+        text_truncate(&name, 0);
+        text_append(&name, statistic->name);
+        text_append_string(&name, is_rss ? " rss" : " vss");
+        builder_observe(account->builder, account->scope,
+                        builder_counter(account->builder, text_slice(&name), UNIT_BYTES, 1),
+                        is_rss ? statistic->size.rss : statistic->size.vss);
+    }
+    diag_allocated(account->diag, !name.failed);
+    text_free(&name);
+}
+
+/* The time and reason of later dumps are in their snapshots. */
+static void enter_metadata(const struct ledger *ledger)
+{
+    const struct dump *dump = ledger->account.dump;
+    for (size_t i = 0; i < dump->meta.count; i++) {
+        const struct meta_line *meta = &dump->meta.items[i];
+        if (ledger->dump_count == 0 || !(slice_is(meta->key, "Time") || slice_is(meta->key, "Reason")))
+            builder_metadata(ledger->account.builder, slice_is(meta->key, "CommandLine") ? SLICE("command") : meta->key,
+                             meta->value);
+    }
+    builder_metadata_format(ledger->account.builder, "dump version", "%u", (unsigned)dump->version);
+}
+
+/* A dump has no end mark, so a cut between two rows shows only in their sum. */
+static void check_completeness(const struct ledger *ledger)
+{
+    const struct dump *dump = ledger->account.dump;
+    const struct footprint *mapped = dmprof_statistic(dump, "profiled-mmap");
+    const struct where where = {dump->name, 0};
+    if (dump->is_cut)
+        diag_warn_partial(ledger->account.diag, where, "the dump is cut off: what it lost is under [no detail]");
+    else if (ledger->buckets && mapped && ledger->in_rows.rss < 0.99 * mapped->rss)
+        diag_warn_partial(ledger->account.diag, where,
+                          "the rows hold less than the dump says was mapped, so some rows or buckets are lost");
+}
+
+void dmprof_enter_dump(struct ledger *ledger, const struct dump *dump)
+{
+    struct account *account = &ledger->account;
+    if (dump->has_time && !ledger->has_time) {
+        ledger->has_time = true;
+        ledger->first_milliseconds = dump->milliseconds;
+        builder_time_unit(account->builder, "seconds");
+    }
+    struct snapshot snapshot = {
+        .number = ledger->dump_count,
+        .time = dump->has_time ? (dump->milliseconds - ledger->first_milliseconds) / 1000 : 0,
+        .label = builder_string(account->builder, dump->reason),
+        .has_time = dump->has_time,
+        .has_stacks = true,
+    };
+    account->dump = dump;
+    account->scope = IN_SNAPSHOT(builder_snapshot(account->builder, &snapshot));
+    account->seconds = dump->has_time ? snapshot.time : NAN;
+    account->whole = ledger->profiler = ledger->allocator = ledger->in_rows = (struct footprint){0};
+
+    enter_metadata(ledger);
+    enter_statistics(account);
+    if (ledger->buckets && diag_ok(account->diag))
+        enter_rows(ledger);
+    check_completeness(ledger);
+    if (ledger->components)
+        dmprof_finish_components(ledger->components, account);
+    else
+        enter_parts(ledger);
+
+    snapshot.weight = account->whole.rss;
+    builder_snapshot(account->builder, &snapshot);
+    builder_pack(account->builder);
+    ledger->dump_count++;
+}
+
+void dmprof_free_ledger(struct ledger *ledger)
+{
+    vector_free(&ledger->last_dump_of_stack);
+    vector_free(&ledger->nodes);
+    for (size_t i = 0; i < MALLOC_COLUMNS; i++)
+        vector_free(&ledger->values[i]);
+    vector_free(&ledger->position_of_node);
+}

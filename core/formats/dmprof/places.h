@@ -1,0 +1,32 @@
+/* The addresses that buckets mention, and what the dmprof script has left on record about them. */
+#ifndef NCPROF_FORMATS_DMPROF_PLACES_H
+#define NCPROF_FORMATS_DMPROF_PLACES_H
+
+#include "core/formats/reader.h"
+
+enum place_text { PLACE_NAME, PLACE_FILE, PLACE_TEXTS };
+
+struct place {
+    uint64_t address;
+    struct slice texts[PLACE_TEXTS]; /* empty while unknown */
+};
+
+/* A zeroed table is empty and ready. */
+struct places {
+    VECTOR(struct place) list;
+    struct id_map by_address;
+    struct strings texts;
+};
+
+/* The index in the list, or NO_ID when memory runs out. */
+uint32_t dmprof_add_place(struct places *places, uint64_t address);
+/* Copies the text. False when memory runs out. */
+bool dmprof_describe_place(struct places *places, uint32_t place, enum place_text which, struct slice text);
+/* Fills unknown texts from a cache of lines "ADDRESS TEXT". The file may be NULL. */
+bool dmprof_read_cache(struct places *places, enum place_text which, struct source *file, struct diag *diag);
+void dmprof_free_places(struct places *places);
+
+/* Appends a C++ name as the caches have it and policies expect it: no arguments, template arguments or result. */
+void dmprof_shorten_name(struct slice name, struct text *out);
+
+#endif

@@ -1,0 +1,185 @@
+/* Names the frames of each stack, and drops those that belong to the allocator or to the profiler. */
+#include "core/formats/gperftools/stacks.h"
+
+#include "core/base/limits.h"
+#include "core/base/number.h"
+#include "core/formats/shared/address_frames.h"
+#include "core/formats/shared/allocator_frames.h"
+
+/* The sites that one address stands for, outermost first. */
+struct site_run {
+    uint32_t first, count;
+};
+
+struct namer {
+    const struct recording *recording;
+    struct address_frames *binaries;
+    struct allocator_frames allocator;
+    bool drops_second_frame;
+
+    struct id_map run_of_address[2]; /* for callers, and for the first frames of stacks */
+    VECTOR(struct site_run) runs;
+    id_vector run_sites;
+    id_vector stack; /* the one in hand, leaf first */
+};
+
+/* Removes the first of the frames that "--" joins. */
+static struct slice take_frame_name(struct slice *names)
+{
+    for (size_t at = 0; at + 1 < names->length; at++) {
+        if (names->data[at] != '-' || names->data[at + 1] != '-')
+            continue;
+        const struct slice name = slice_head(*names, at);
+        if (!slice_ends(name, "operator")) {
+            *names = slice_from(*names, at + 2);
+            return name;
+        }
+        at++;
+    }
+    const struct slice name = *names;
+    names->length = 0;
+    return name;
+}
+
+/* Without "<ADDRESS>" and "@@VERSION". Empty if it is no name. */
+static struct slice plain_name(struct slice name)
+{
+    enum { SUFFIX_LENGTH = 18 };
+    uint64_t address = 0;
+    if (name.length >= SUFFIX_LENGTH) {
+        struct slice suffix = slice_from(name, name.length - SUFFIX_LENGTH);
+        if (slice_take(&suffix, "<") && slice_take_end(&suffix, ">") && number_parse_hex(suffix, &address))
+            name.length -= SUFFIX_LENGTH;
+    }
+    name = slice_head(name, slice_find(name, "@@"));
+    return slice_is(name, "??") || slice_starts(name, "0x") ? (struct slice){0} : name;
+}
+
+/* The symbols list callers less 1, which a CPU profile that has symbols has already taken off. */
+static struct slice listed_names(const struct recording *recording, uint64_t address, bool is_first)
+{
+    uint32_t text = NO_ID;
+    if (!is_first && recording->writer != WRITER_CPU_PROFILER)
+        text = id_map_get(&recording->symbol_of_address, address - 1);
+    if (text == NO_ID)
+        text = id_map_get(&recording->symbol_of_address, address);
+    return text == NO_ID ? (struct slice){0} : strings_get(&recording->symbols, text);
+}
+
+static bool add_listed_sites(struct namer *namer, uint64_t address, struct slice names)
+{
+    struct builder *builder = namer->recording->builder;
+    const struct mapping *mapping = mappings_find(&namer->recording->mappings, address);
+    struct function_spec function = {.module = mapping ? mapping->path : (struct slice){0}, .identity = SAME_MODULE};
+    struct site_spec site = {.address = address, .has_address = true};
+    while (names.length) {
+        function.name = plain_name(take_frame_name(&names));
+        if (function.name.length == 0)
+            continue;
+        site.function = builder_function(builder, &function);
+        if (!vector_push(&namer->run_sites, builder_site(builder, &site)))
+            return false;
+        site.is_inlined = true;
+    }
+    return true;
+}
+
+static bool add_sites_from_binary(struct namer *namer, uint64_t address, bool is_first)
+{
+    const struct recording *recording = namer->recording;
+    const bool is_instruction = recording->writer == WRITER_CPU_PROFILER && (is_first || recording->has_symbols);
+    const struct frame_chain chain =
+        address_frames_get(namer->binaries, address, is_instruction ? ADDRESS_OF_INSTRUCTION : ADDRESS_OF_RETURN);
+    for (size_t i = 0; i < chain.count; i++)
+        if (!vector_push(&namer->run_sites, chain.items[i].site))
+            return false;
+    return true;
+}
+
+static bool push_frames(struct namer *namer, uint64_t address, bool is_first)
+{
+    const uint32_t id = id_map_intern(&namer->run_of_address[is_first], address, (uint32_t)namer->runs.count);
+    if (id == NO_ID)
+        return false;
+    if (id == namer->runs.count) {
+        const size_t first = namer->run_sites.count;
+        if (!add_listed_sites(namer, address, listed_names(namer->recording, address, is_first)) ||
+            (namer->run_sites.count == first && !add_sites_from_binary(namer, address, is_first)) ||
+            !vector_push(&namer->runs, (struct site_run){(uint32_t)first, (uint32_t)(namer->run_sites.count - first)}))
+            return false;
+    }
+    const struct site_run run = namer->runs.items[id];
+    for (uint32_t i = run.count; i-- > 0;)
+        if (!vector_push(&namer->stack, namer->run_sites.items[run.first + i]))
+            return false;
+    return true;
+}
+
+static node_id name_stack(struct namer *namer, uint32_t stack)
+{
+    const struct recording *recording = namer->recording;
+    namer->stack.count = 0;
+    for (size_t depth = 0; stack != EMPTY_STACK && namer->stack.count <= LIMIT_STACK_DEPTH; depth++) {
+        const struct address_node *node = &recording->stacks.nodes.items[stack];
+        if (!(depth == 1 && namer->drops_second_frame) &&
+            !diag_allocated(recording->diag, push_frames(namer, node->address, depth == 0)))
+            return NO_ID;
+        stack = node->parent;
+    }
+    if (namer->stack.count > LIMIT_STACK_DEPTH)
+        diag_fail(recording->diag, NOWHERE, "a stack passes the limit of %d frames", LIMIT_STACK_DEPTH);
+    const size_t dropped =
+        recording->writer == WRITER_CPU_PROFILER
+            ? 0
+            : allocator_frames_count(&namer->allocator, recording->builder, namer->stack.items, namer->stack.count);
+    const size_t depth = namer->stack.count - dropped;
+    return builder_stack_from_leaf(recording->builder, depth ? namer->stack.items + dropped : NULL, depth);
+}
+
+/* Old CPU profilers put their signal handler's frame second in every stack. A true caller may be there too. */
+static bool has_signal_frames(const struct recording *recording)
+{
+    const struct address_node *nodes = recording->stacks.nodes.items;
+    const stack_costs *costs = &recording->dumps.items[0];
+    uint64_t second = 0;
+    for (size_t i = 0; i < costs->count; i++) {
+        const uint32_t caller = nodes[costs->items[i].stack].parent;
+        if (caller == EMPTY_STACK || (i > 0 && nodes[caller].address != second))
+            return false;
+        second = nodes[caller].address;
+    }
+    const struct mapping *mapping = mappings_find(&recording->mappings, second);
+    return mapping && slice_starts(slice_base_name(mapping->path), "libpthread");
+}
+
+bool gperftools_name_stacks(struct recording *recording, const struct reading *reading, id_vector *node_of_stack)
+{
+    struct diag *diag = recording->diag;
+    if (!diag_allocated(diag, mappings_index(&recording->mappings) &&
+                                  vector_extend(node_of_stack, recording->stacks.nodes.count, 0xff)))
+        return false;
+    struct namer namer = {
+        .recording = recording,
+        .binaries = address_frames_new(reading, &recording->mappings, reading->files[0]),
+        .drops_second_frame = recording->writer == WRITER_CPU_PROFILER && has_signal_frames(recording),
+    };
+    for (size_t dump = 0; dump < recording->dumps.count; dump++) {
+        const stack_costs *costs = &recording->dumps.items[dump];
+        for (size_t i = 0; i < costs->count && diag_step(diag, 0); i++)
+            if (node_of_stack->items[costs->items[i].stack] == NO_ID)
+                node_of_stack->items[costs->items[i].stack] = name_stack(&namer, costs->items[i].stack);
+    }
+    if (diag_ok(diag) && !recording->has_symbols)
+        address_frames_report(namer.binaries, recording->writer == WRITER_JEMALLOC
+                                                  ? NULL
+                                                  : "Or add the names on the machine that has the binaries: "
+                                                    "google-pprof --raw PROGRAM FILE > FILE.raw");
+    address_frames_free(namer.binaries);
+    allocator_frames_free(&namer.allocator);
+    id_map_free(&namer.run_of_address[false]);
+    id_map_free(&namer.run_of_address[true]);
+    vector_free(&namer.runs);
+    vector_free(&namer.run_sites);
+    vector_free(&namer.stack);
+    return diag_ok(diag);
+}

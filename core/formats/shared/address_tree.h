@@ -1,0 +1,35 @@
+/* Stacks of raw addresses, each kept once, for formats whose names become known only after their stacks.
+ * A zeroed tree is empty and ready. */
+#ifndef NCPROF_FORMATS_SHARED_ADDRESS_TREE_H
+#define NCPROF_FORMATS_SHARED_ADDRESS_TREE_H
+
+#include "core/base/id_index.h"
+#include "core/base/vector.h"
+
+typedef VECTOR(uint64_t) address_vector;
+
+enum { EMPTY_STACK = 0 };
+
+/* A stack: its innermost address, and the rest. A parent's id is below its children's. */
+struct address_node {
+    uint64_t address;
+    uint32_t parent;
+};
+
+struct address_tree {
+    VECTOR(struct address_node) nodes;
+    struct id_index index;
+    id_vector hashes; /* working space */
+};
+
+/* The stack's id, or NO_ID when memory runs out. */
+uint32_t address_tree_add(struct address_tree *tree, const uint64_t *leaf_first, size_t depth);
+/* Frees what only adding needs. Nothing may be added afterwards. */
+void address_tree_finish(struct address_tree *tree);
+void address_tree_free(struct address_tree *tree);
+
+/* Moves the blank-separated hexadecimal numbers at the front of a stream's `line` to the end of `addresses`.
+ * The line is empty afterwards if it held nothing else. False when memory runs out. */
+bool address_list_take(struct slice *line, address_vector *addresses);
+
+#endif
