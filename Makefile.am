@@ -47,6 +47,6 @@ check-long: $(check_PROGRAMS) ncprof
 	./unit-tests
 	NCPROF_LONG=1 $(run_pytest) $(srcdir)/tests
 
-EXTRA_DIST = build-aux/make-table build-aux/embed-themes $(theme_files) tests
+EXTRA_DIST = LICENSE bootstrap docs build-aux/make-table build-aux/embed-themes $(theme_files) tests
 
 .PHONY: check-long

@@ -72,7 +72,8 @@ AS_IF([test "$with_libiberty" = no], [
 
 AC_CHECK_LIB([cmocka], [_cmocka_run_group_tests], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test $have_cmocka = yes])
-AC_PATH_PROGS([PYTEST], [pytest-3 pytest])
+AC_PATH_PROGS([PYTEST], [pytest-3 pytest], [pytest])
+AS_IF([$PYTEST --help 2>/dev/null | grep numprocesses >/dev/null], [PYTEST="$PYTEST --numprocesses=3"])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [WERROR=-Werror])

@@ -9,48 +9,17 @@
 /* So many warnings of one kind are listed, if they are about different files, before the rest are only counted. */
 enum { LISTED_OF_ONE_KIND = 10, LISTED_IN_ALL = 1000 };
 
-static bool __attribute__((format(printf, 4, 0)))
-fail_with(struct diag *diag, enum failure failure, struct where where, const char *format, va_list arguments)
+void diag_set_error(struct diag *diag, enum failure failure, struct where where, const char *format, ...)
 {
-    if (diag_ok(diag)) {
-        diag->failure = failure;
-        diag->error_line = where.line;
-        snprintf(diag->error_file, sizeof diag->error_file, "%s", where.file ? where.file : "");
-        vsnprintf(diag->error, sizeof diag->error, format, arguments);
-    }
-    return false;
-}
-
-static bool DIAG_FORMAT(4) fail(struct diag *diag, enum failure failure, struct where where, const char *format, ...)
-{
+    if (!diag_ok(diag))
+        return;
+    diag->failure = failure;
+    diag->error_line = where.line;
+    snprintf(diag->error_file, sizeof diag->error_file, "%s", where.file ? where.file : "");
     va_list arguments;
     va_start(arguments, format);
-    fail_with(diag, failure, where, format, arguments);
+    vsnprintf(diag->error, sizeof diag->error, format, arguments);
     va_end(arguments);
-    return false;
-}
-
-bool diag_fail(struct diag *diag, struct where where, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    fail_with(diag, FAILURE_INPUT, where, format, arguments);
-    va_end(arguments);
-    return false;
-}
-
-bool diag_usage(struct diag *diag, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    fail_with(diag, FAILURE_USAGE, NOWHERE, format, arguments);
-    va_end(arguments);
-    return false;
-}
-
-bool diag_out_of_memory(struct diag *diag)
-{
-    return fail(diag, FAILURE_MEMORY, NOWHERE, "out of memory");
 }
 
 /* The listed warning that a new one only repeats, or NULL. */
@@ -138,7 +107,7 @@ void diag_absorb(struct diag *diag, const struct diag *from, uint64_t line_offse
     diag->partial |= from->partial;
     if (!diag_ok(from)) {
         const struct where where = {from->error_file, from->error_line ? from->error_line + line_offset : 0};
-        fail(diag, from->failure, where, "%s", from->error);
+        diag_set_error(diag, from->failure, where, "%s", from->error);
     }
 }
 
@@ -156,7 +125,7 @@ void diag_locate(struct diag *diag, const char *file)
 bool diag_step(struct diag *diag, uint64_t amount)
 {
     if (!progress_step(diag->progress, amount))
-        fail(diag, FAILURE_CANCELLED, NOWHERE, "stopped");
+        diag_set_error(diag, FAILURE_CANCELLED, NOWHERE, "stopped");
     return diag_ok(diag);
 }
 

@@ -45,10 +45,18 @@ struct diag {
 
 #define DIAG_FORMAT(index) __attribute__((format(printf, index, (index) + 1)))
 
-/* Each returns false, for `return diag_fail(...)`. */
-bool diag_fail(struct diag *diag, struct where where, const char *format, ...) DIAG_FORMAT(3);
-bool diag_usage(struct diag *diag, const char *format, ...) DIAG_FORMAT(2);
-bool diag_out_of_memory(struct diag *diag);
+void diag_set_error(struct diag *diag, enum failure failure, struct where where, const char *format, ...)
+    DIAG_FORMAT(4);
+
+static inline bool diag_false(void)
+{
+    return false;
+}
+
+/* Each is false, for `return diag_fail(...)`, in a way that the compiler and the analyzer can see. */
+#define diag_fail(diag, ...) (diag_set_error(diag, FAILURE_INPUT, __VA_ARGS__), diag_false())
+#define diag_usage(diag, ...) (diag_set_error(diag, FAILURE_USAGE, NOWHERE, __VA_ARGS__), diag_false())
+#define diag_out_of_memory(diag) (diag_set_error(diag, FAILURE_MEMORY, NOWHERE, "out of memory"), diag_false())
 
 /* Say the cause, and what it does to the figures. Repeats are counted, not listed. */
 void diag_warn(struct diag *diag, struct where where, const char *format, ...) DIAG_FORMAT(3);

@@ -25,7 +25,8 @@ bool vector_grow(void *items_address, size_t *capacity, size_t count, size_t ext
 
 bool vector_grow_filled(void *items_address, size_t *capacity, size_t *count, size_t wanted, size_t item_size, int fill)
 {
-    if (wanted > *capacity && !vector_grow(items_address, capacity, *count, wanted - *count, item_size))
+    if ((wanted > *capacity || *capacity == 0) &&
+        !vector_grow(items_address, capacity, *count, wanted - *count, item_size))
         return false;
     char *items;
     memcpy(&items, items_address, sizeof items);

@@ -25,9 +25,10 @@ typedef VECTOR(double) double_vector;
     (vector_reserve(vector, 1) ? ((vector)->items[(vector)->count] = (__VA_ARGS__), (vector)->count++, true) : false)
 /* Lengthens the vector to at least `wanted` items, setting each new byte to `fill` (0xff makes NO_ID). */
 #define vector_extend(vector, wanted, fill)                                                                            \
-    ((vector)->count >= (size_t)(wanted) ||                                                                            \
-     vector_grow_filled(&(vector)->items, &(vector)->capacity, &(vector)->count, (wanted), sizeof *(vector)->items,    \
-                        (fill)))
+    ((((vector)->items && (vector)->count >= (size_t)(wanted)) ||                                                      \
+      vector_grow_filled(&(vector)->items, &(vector)->capacity, &(vector)->count, (wanted), sizeof *(vector)->items,   \
+                         (fill))) &&                                                                                   \
+     (vector)->items)
 
 #define vector_last(vector) ((vector)->items[(vector)->count - 1])
 #define vector_free(vector)                                                                                            \

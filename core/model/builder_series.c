@@ -111,10 +111,11 @@ static struct draft *open_draft(struct builder *builder, uint32_t id)
     builder->draft_of_series.items[id] = (uint32_t)builder->drafts.count - 1;
     if (!resize_draft(builder, draft, (size_t)series->count + SMALLEST_DRAFT))
         return NULL;
-    if (series->count)
-        memcpy(draft->ids, profile_series_keys(&builder->profile, series), series->count * sizeof *draft->ids);
-    for (; draft->count < series->count; draft->count++)
-        draft->values[draft->count] = series_value(series, draft->count);
+    for (uint32_t i = 0; series->values && i < series->count; i++) {
+        draft->ids[i] = profile_series_keys(&builder->profile, series)[i];
+        draft->values[i] = series_value(series, i);
+    }
+    draft->count = series->count;
     series->count = 0;
     return draft;
 }

@@ -57,7 +57,7 @@ column_id builder_intern_column(struct builder *builder, struct column column);
 struct metric *builder_intern_metric(struct builder *builder, const struct metric *metric);
 void builder_add_term(struct builder *builder, struct metric *metric, column_id column);
 void builder_intern_metadata(struct builder *builder, struct pair pair);
-void builder_add_tally(struct builder *builder, const struct tally *tally);
+void builder_add_tally(struct builder *builder, const struct tally *news);
 
 /* NO_ID if absent. */
 uint32_t builder_find_series(const struct builder *builder, struct scope scope, column_id column, enum fact fact);

@@ -3,6 +3,7 @@
 #include "core/formats/load/pieces.h"
 
 #include <signal.h>
+#include <time.h>
 
 #include "core/base/limits.h"
 
@@ -93,11 +94,26 @@ static bool wait_for_free_slot(struct crew *crew)
     return goes_on;
 }
 
+/* The worker that holds the lock may be waiting for a silent pipe, and meanwhile progress must still be told. */
+static void lock_taking(struct crew *crew)
+{
+    enum { WAIT_NANOSECONDS = 100000000, NANOSECONDS = 1000000000 };
+    for (;;) {
+        struct timespec deadline;
+        clock_gettime(CLOCK_REALTIME, &deadline);
+        deadline.tv_sec += (deadline.tv_nsec + WAIT_NANOSECONDS) / NANOSECONDS;
+        deadline.tv_nsec = (deadline.tv_nsec + WAIT_NANOSECONDS) % NANOSECONDS;
+        if (pthread_mutex_timedlock(&crew->taking, &deadline) == 0)
+            return;
+        progress_step(crew->reading->diag->progress, 0);
+    }
+}
+
 /* NULL when there is no more to do. */
 static struct slot *take_piece(struct crew *crew)
 {
     struct slot *slot = NULL;
-    pthread_mutex_lock(&crew->taking);
+    lock_taking(crew);
     if (!crew->is_exhausted && wait_for_free_slot(crew)) {
         slot = &crew->slots[crew->taken % crew->slot_count];
         slot->piece = (struct piece){.index = crew->taken, .diag = &slot->diag, .context = crew->plan->context};
