@@ -2,10 +2,6 @@
 #include "core/symbols/mappings.h"
 
 #include "core/base/number.h"
-#include "core/base/sort.h"
-
-/* A process has no overlaps, but joined tables may. Looking back no further keeps a search short. */
-enum { OVERLAPS_SEARCHED = 16 };
 
 static bool is_permissions(struct slice word)
 {
@@ -43,49 +39,26 @@ static bool keep_text(struct mappings *mappings, struct slice *text)
 bool mappings_add(struct mappings *mappings, const struct mapping *mapping)
 {
     struct mapping copy = *mapping;
-    return mappings->list.count < NO_ID && keep_text(mappings, &copy.path) && keep_text(mappings, &copy.build_id) &&
-           keep_text(mappings, &copy.permissions) && vector_push(&mappings->list, copy);
-}
-
-static int compare_starts(const void *context, uint32_t a, uint32_t b)
-{
-    const struct mapping *list = context;
-    return (list[a].start > list[b].start) - (list[a].start < list[b].start);
+    const uint32_t id = (uint32_t)mappings->list.count;
+    return id < NO_ID && keep_text(mappings, &copy.path) && keep_text(mappings, &copy.build_id) &&
+           keep_text(mappings, &copy.permissions) && vector_push(&mappings->list, copy) &&
+           ranges_add(&mappings->ranges, copy.start, copy.end, id);
 }
 
 bool mappings_index(struct mappings *mappings)
 {
-    id_vector *order = &mappings->by_start;
-    while (order->count < mappings->list.count) {
-        const uint32_t next = (uint32_t)order->count;
-        if (!vector_push(order, next))
-            return false;
-    }
-    return sort_ids(order->items, order->count, compare_starts, mappings->list.items);
+    return ranges_index(&mappings->ranges);
 }
 
 const struct mapping *mappings_find(const struct mappings *mappings, uint64_t address)
 {
-    const uint32_t *order = mappings->by_start.items;
-    size_t low = 0, high = mappings->by_start.count;
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-        if (mappings->list.items[order[middle]].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    for (size_t back = 1; back <= low && back <= OVERLAPS_SEARCHED; back++) {
-        const struct mapping *mapping = &mappings->list.items[order[low - back]];
-        if (address < mapping->end)
-            return mapping;
-    }
-    return NULL;
+    const uint32_t id = ranges_find(&mappings->ranges, address);
+    return id == NO_ID ? NULL : &mappings->list.items[id];
 }
 
 void mappings_free(struct mappings *mappings)
 {
     vector_free(&mappings->list);
-    vector_free(&mappings->by_start);
+    ranges_free(&mappings->ranges);
     strings_free(&mappings->texts);
 }

@@ -3,6 +3,7 @@
 #define NCPROF_SYMBOLS_MAPPINGS_H
 
 #include "core/base/string_table.h"
+#include "core/symbols/ranges.h"
 
 struct mapping {
     uint64_t start, end;      /* `end` is just past it */
@@ -15,7 +16,7 @@ struct mapping {
 
 struct mappings {
     VECTOR(struct mapping) list; /* in the order of adding, with NUL-ended texts; the program usually comes first */
-    id_vector by_start;          /* as of the last mappings_index() */
+    struct ranges ranges;
     struct strings texts;
 };
 

@@ -3,32 +3,9 @@
 #ifndef NCPROF_SYMBOLS_SYMBOLIZER_H
 #define NCPROF_SYMBOLS_SYMBOLIZER_H
 
-#include "core/base/diag.h"
-#include "core/base/remap.h"
-#include "core/symbols/mappings.h"
+#include "core/symbols/locate.h"
 
 struct symbolizer;
-
-/* The texts must outlive the symbolizer. */
-struct symbol_search {
-    const char *binary; /* --binary: the program, a library, or a folder of them; or NULL */
-    struct remaps remaps;
-    const char *profile_path; /* or NULL; binaries are also looked for beside it */
-    int64_t profile_time;     /* when the profile was written, in Unix seconds; 0 if unknown */
-};
-
-struct symbol_frame {
-    struct slice name;          /* as the linker has it, so perhaps mangled */
-    struct slice function_file; /* where the function is defined */
-    uint32_t function_line;
-    struct slice file; /* where the address is; in all but the innermost frame, where the inlined call is */
-    uint32_t line;
-};
-
-struct symbol_frames {
-    const struct symbol_frame *items; /* outermost first: each later one is inlined into the one before */
-    size_t count;                     /* 0 if the address has no name */
-};
 
 /* `mappings` is indexed, outlives the symbolizer and does not change meanwhile. NULL when memory runs out. */
 struct symbolizer *symbolizer_new(const struct mappings *mappings, const struct symbol_search *search,
