@@ -1,0 +1,158 @@
+/* Bounding transactions by their probes, and adding up their steps. */
+#include "core/formats/xpedite/transactions.h"
+
+#include <stdio.h>
+
+/* The words of a packed sample. */
+enum { PROBE, COUNTER_COUNT, TICKS, COUNTERS };
+
+static const uint64_t *next_sample(const uint64_t *sample)
+{
+    return sample + COUNTERS + sample[COUNTER_COUNT];
+}
+
+/* Readings pass 2^53, so they are subtracted before they become doubles. */
+static double difference(uint64_t later, uint64_t earlier)
+{
+    return later >= earlier ? (double)(later - earlier) : -(double)(earlier - later);
+}
+
+static uint32_t stack_series(struct xpedite_thread *thread, const struct metric_spec *metric)
+{
+    return builder_series(thread->builder, IN_THREAD(thread->thread), builder_metric(thread->builder, metric),
+                          FACT_STACK);
+}
+
+static void declare_time(struct xpedite_thread *thread)
+{
+    thread->calls = builder_series(thread->builder, IN_THREAD(thread->thread), COLUMN_CALLS, FACT_STACK);
+    thread->time = stack_series(thread, &(struct metric_spec){
+                                            .name = SLICE("time"),
+                                            .description = "Time from one probe to the next, inside transactions.",
+                                            .unit = UNIT_SECONDS,
+                                            .detail = DETAIL_STACKS,
+                                            .divisor = thread->frequency,
+                                            .priority = 1,
+                                        });
+}
+
+static void declare_counters(struct xpedite_thread *thread, uint64_t count)
+{
+    for (; thread->counter_count < count; thread->counter_count++) {
+        char numbered[sizeof "Pmc-4294967295"];
+        snprintf(numbered, sizeof numbered, "Pmc-%u", (unsigned)thread->counter_count + 1);
+        const struct slice name = thread->info->counter_names[thread->counter_count];
+        thread->counters[thread->counter_count] =
+            stack_series(thread, &(struct metric_spec){
+                                     .name = name.length && !slice_is(name, "time") ? name : slice_of(numbered),
+                                     .description = "A hardware counter's rise from one probe to the next.",
+                                     .unit = UNIT_COUNT,
+                                     .detail = DETAIL_STACKS,
+                                 });
+    }
+}
+
+/* "A -> B"; or, if `to` is NO_ID, "[txn A]". Probes of one name meet in one function. */
+static struct xpedite_span declare_span(struct xpedite_thread *thread, uint32_t from, uint32_t to)
+{
+    const struct xpedite_probe *probes = thread->probes->list.items;
+    struct text name = {0};
+    text_append_string(&name, to == NO_ID ? "[txn " : "");
+    text_append(&name, probes[from].name);
+    text_append_string(&name, to == NO_ID ? "]" : " -> ");
+    if (to != NO_ID)
+        text_append(&name, probes[to].name);
+    diag_allocated(thread->diag, !name.failed);
+    const struct function_spec spec = {.name = text_slice(&name), .file = probes[from].file, .line = probes[from].line};
+    const struct site_spec site = {
+        .function = builder_function(thread->builder, &spec), .file = spec.file, .line = spec.line};
+    struct xpedite_span span = {.site = builder_site(thread->builder, &site)};
+    span.latency = builder_counter(thread->builder, spec.name, UNIT_SECONDS, thread->frequency);
+    text_free(&name);
+    return span;
+}
+
+static struct xpedite_span span_of(struct xpedite_thread *thread, uint32_t from, uint32_t to)
+{
+    const uint32_t known = id_map_get(&thread->span_of_probes, id_pair(from, to));
+    if (known != NO_ID)
+        return thread->spans.items[known];
+    const struct xpedite_span span = declare_span(thread, from, to);
+    diag_allocated(thread->diag,
+                   vector_push(&thread->spans, span) &&
+                       id_map_put(&thread->span_of_probes, id_pair(from, to), (uint32_t)thread->spans.count - 1));
+    return span;
+}
+
+static node_id count_span(struct xpedite_thread *thread, node_id parent, struct xpedite_span span, double ticks)
+{
+    const node_id node = builder_node(thread->builder, parent, span.site);
+    builder_add_to(thread->builder, thread->calls, node, 1);
+    builder_add_to(thread->builder, thread->time, node, parent == ROOT_NODE ? 0 : ticks);
+    builder_observe(thread->builder, IN_THREAD(thread->thread), span.latency, ticks);
+    return node;
+}
+
+static void count_step(struct xpedite_thread *thread, node_id transaction, const uint64_t *from, const uint64_t *to)
+{
+    const struct xpedite_span span = span_of(thread, (uint32_t)from[PROBE], (uint32_t)to[PROBE]);
+    const node_id node = count_span(thread, transaction, span, difference(to[TICKS], from[TICKS]));
+    if (to[TICKS] < from[TICKS])
+        diag_warn(thread->diag, NOWHERE,
+                  "the clock runs backwards between two probes, so some steps take negative time");
+    const uint64_t shared = from[COUNTER_COUNT] < to[COUNTER_COUNT] ? from[COUNTER_COUNT] : to[COUNTER_COUNT];
+    declare_counters(thread, shared);
+    for (size_t i = 0; i < shared; i++)
+        builder_add_to(thread->builder, thread->counters[i], node, difference(to[COUNTERS + i], from[COUNTERS + i]));
+}
+
+/* Counts the first `length` words of the open transaction, and closes it. */
+static void close_transaction(struct xpedite_thread *thread, size_t length)
+{
+    thread->open.count = thread->ended_at = 0;
+    if (length == 0)
+        return;
+    if (thread->transaction_count++ == 0)
+        declare_time(thread);
+    const uint64_t *first = thread->open.items;
+    const uint64_t *last = first;
+    while (next_sample(last) < first + length)
+        last = next_sample(last);
+    const node_id node = count_span(thread, ROOT_NODE, span_of(thread, (uint32_t)first[PROBE], NO_ID),
+                                    difference(last[TICKS], first[TICKS]));
+    for (const uint64_t *sample = first; sample < last; sample = next_sample(sample))
+        count_step(thread, node, sample, next_sample(sample));
+}
+
+/* A transaction runs to the last end probe before the next one starts. One that begins before the open one has ended
+ * is part of that. */
+void xpedite_add_sample(struct xpedite_thread *thread, const struct xpedite_sample *sample)
+{
+    const uint32_t flags = thread->probes->list.items[sample->probe].flags;
+    const bool starts = flags & (XPEDITE_BEGINS | XPEDITE_RESUMES);
+    if (starts && thread->ended_at)
+        close_transaction(thread, thread->ended_at);
+    else if (flags & XPEDITE_RESUMES)
+        close_transaction(thread, thread->open.count);
+    if (!starts && thread->open.count == 0)
+        return;
+
+    if (!diag_allocated(thread->diag, vector_reserve(&thread->open, COUNTERS + sample->counter_count)))
+        return;
+    uint64_t *packed = thread->open.items + thread->open.count;
+    packed[PROBE] = sample->probe;
+    packed[COUNTER_COUNT] = sample->counter_count;
+    packed[TICKS] = sample->ticks;
+    memcpy(packed + COUNTERS, sample->counters, sample->counter_count * sizeof *packed);
+    thread->open.count += COUNTERS + sample->counter_count;
+    if (!starts && flags & (XPEDITE_ENDS | XPEDITE_SUSPENDS))
+        thread->ended_at = thread->open.count;
+}
+
+void xpedite_end_thread(struct xpedite_thread *thread)
+{
+    close_transaction(thread, thread->ended_at);
+    vector_free(&thread->open);
+    vector_free(&thread->spans);
+    id_map_free(&thread->span_of_probes);
+}
