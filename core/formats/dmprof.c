@@ -34,7 +34,7 @@ static enum certainty probe(const struct source_head *head)
     struct slice base = {0};
     if (starts_as_dump(head->text))
         return SIGNATURE;
-    return dmprof_is_companion_name(head->source->base, &base) ? LINES_FIT : NOT_MINE;
+    return dmprof_is_companion_name(head->source->name, &base) ? LINES_FIT : NOT_MINE;
 }
 
 static enum membership membership(const struct source_head *head, struct text *key)

@@ -48,11 +48,17 @@ bool dmprof_is_dump_name(const char *name, struct slice *base)
     return is_numbered(name, ".heap", base);
 }
 
+static bool is_in_symmap(const char *name, struct slice *base)
+{
+    *base = slice_head(slice_of(name), slice_find_last_byte(slice_of(name), '/'));
+    return slice_take_end(base, companion_suffixes[COMPANION_SYMMAP]);
+}
+
 bool dmprof_is_companion_name(const char *name, struct slice *base)
 {
-    return (is_numbered(name, ".buckets", base) && ends_with_pid(*base)) ||
-           (is_numbered(name, ".maps", base) && ends_with_pid(*base)) ||
-           (companion_named(name, base) != COMPANION_COUNT && ends_with_pid(*base));
+    return (companion_named(name, base) != COMPANION_COUNT && ends_with_pid(*base)) ||
+           ((is_numbered(name, ".buckets", base) || is_numbered(name, ".maps", base) || is_in_symmap(name, base)) &&
+            ends_with_pid(*base));
 }
 
 static int compare_names(const void *context, uint32_t a, uint32_t b)
@@ -67,7 +73,7 @@ static bool list_dumps(struct process_files *files, const struct reading *readin
     struct slice base = {0};
     bool ok = true;
     for (uint32_t i = 0; ok && i < reading->file_count; i++)
-        if (!dmprof_is_companion_name(reading->files[i]->base, &base))
+        if (!dmprof_is_companion_name(reading->files[i]->name, &base))
             ok = vector_push(&order, i);
     ok = ok && sort_ids(order.items, order.count, compare_names, reading->files);
     for (size_t i = 0; ok && i < order.count; i++)
@@ -88,6 +94,17 @@ static bool consider_neighbour(struct process_files *files, struct source *entry
     return true;
 }
 
+/* A killed process leaves an empty dump, which a search by content passes over. */
+static void warn_of_empty_dumps(const struct process_files *files, const source_list *entries, struct diag *diag)
+{
+    struct slice base = {0};
+    for (size_t i = 0; i < entries->count; i++) {
+        const struct source *entry = entries->items[i];
+        if (dmprof_is_dump_name(entry->base, &base) && slice_equal(base, files->base) && source_status(entry).size == 0)
+            diag_warn_partial(diag, (struct where){entry->name, 0}, "skipped: the dump is empty");
+    }
+}
+
 bool dmprof_find_files(struct process_files *files, struct reading *reading)
 {
     struct diag *diag = reading->diag;
@@ -102,6 +119,9 @@ bool dmprof_find_files(struct process_files *files, struct reading *reading)
     if (folder && source_list_folder(folder, &entries, diag))
         for (size_t i = 0; i < entries.count; i++)
             diag_allocated(diag, consider_neighbour(files, entries.items[i]));
+    const bool opens_whole_folder = files->dumps.count < reading->file_count;
+    if (opens_whole_folder)
+        warn_of_empty_dumps(files, &entries, diag);
     vector_free(&entries);
     return diag_ok(diag);
 }
