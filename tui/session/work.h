@@ -1,0 +1,22 @@
+/* Long work: its progress line, and the ^C that stops it. */
+#ifndef NCPROF_SESSION_WORK_H
+#define NCPROF_SESSION_WORK_H
+
+#include "tui/draw/canvas.h"
+#include "tui/terminal/terminal.h"
+
+struct work {
+    struct progress progress;
+    struct terminal *terminal;
+    struct canvas *canvas;
+    int64_t next_look, next_line; /* when to look for ^C and to draw, in milliseconds */
+    bool is_reading;
+};
+
+enum { WORK_QUIET_MILLISECONDS = 200 };
+
+void work_init(struct work *work, struct terminal *terminal, struct canvas *canvas);
+/* Call it before anything that may take long. */
+void work_begin(struct work *work);
+
+#endif

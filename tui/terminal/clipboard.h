@@ -1,0 +1,13 @@
+/* Copying through the terminal (OSC 52), which reaches the clipboard at the near end of SSH. */
+#ifndef NCPROF_TERMINAL_CLIPBOARD_H
+#define NCPROF_TERMINAL_CLIPBOARD_H
+
+#include "core/base/slice.h"
+
+/* Terminals drop more than about this, and say nothing. */
+enum { CLIPBOARD_LIMIT = 64 << 10 };
+
+/* False if it could not be sent. Nothing tells whether it arrived. */
+bool clipboard_send(struct slice content);
+
+#endif
