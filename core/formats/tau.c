@@ -10,6 +10,7 @@ enum { FEWEST_FILES_IN_A_PIECE = 4, MOST_FILES_IN_A_PIECE = 1024 };
 enum { TIMERS_OF_A_PLAIN_PROGRAM = 2, HEAD_SIZE = 4096 };
 
 struct run {
+    const struct read_options *options;
     tau_file_list files;
     id_vector piece_starts; /* in files, with their end last */
     struct tau_findings findings;
@@ -46,6 +47,25 @@ static void read_file(struct tau_part *part, const struct tau_file *file)
     stream_close(stream);
 }
 
+/* TAU records no mappings, so only a program that is not position-independent can name its addresses. */
+static struct symbolizer *open_binary(const struct run *run, struct diag *diag)
+{
+    static const struct mappings none;
+    const struct symbol_search search = {.binary = run->options->binary, .remaps = run->options->remaps};
+    return search.binary ? symbolizer_new(&none, &search, diag) : NULL;
+}
+
+static void close_binary(struct symbolizer *symbolizer, struct diag *diag)
+{
+    struct text gaps = {0};
+    if (symbolizer)
+        symbolizer_describe_gaps(symbolizer, &gaps);
+    if (diag_allocated(diag, !gaps.failed) && gaps.length)
+        diag_warn(diag, NOWHERE, "%s", text_string(&gaps));
+    text_free(&gaps);
+    symbolizer_free(symbolizer);
+}
+
 static void read_piece(struct piece *piece)
 {
     const struct run *run = piece->context;
@@ -57,6 +77,7 @@ static void read_piece(struct piece *piece)
     tau_part_init(&part, piece->builder, piece->diag);
     part.is_only_file = run->files.count == 1;
     part.describes_run = piece->index == 0;
+    part.dictionary.symbolizer = open_binary(run, piece->diag);
 
     const size_t end = run->piece_starts.items[piece->index + 1];
     for (size_t i = run->piece_starts.items[piece->index]; i < end && diag_step(piece->diag, 0); i++) {
@@ -67,6 +88,7 @@ static void read_piece(struct piece *piece)
     *findings = part.findings;
     part.findings = (struct tau_findings){0};
     piece->result = findings;
+    close_binary(part.dictionary.symbolizer, piece->diag);
     tau_part_free(&part);
 }
 
@@ -132,7 +154,7 @@ static bool conclude(struct reading *reading, const struct tau_findings *finding
 
 static bool read_run(struct reading *reading)
 {
-    struct run run = {0};
+    struct run run = {.options = reading->options};
     const struct piece_plan plan = {.read = read_piece, .join = join_piece, .context = &run};
     const bool succeeded = tau_order_files(reading->files, reading->file_count, &run.files, reading->diag) &&
                            diag_allocated(reading->diag, cut_pieces(&run)) &&

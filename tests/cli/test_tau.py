@@ -3,7 +3,7 @@ import gzip
 import shutil
 
 import pytest
-from harness import DATA, callees, figures, info, rows, run, total
+from harness import DATA, call, callees, compile_c, figures, info, need, need_library, rows, run, total
 
 TAU = DATA / "tau"
 PATH = "TAU_CALLPATH"
@@ -228,3 +228,29 @@ def test_cut_xml_and_packed_files_keep_their_whole_threads():
 
 def test_joined_text_files_are_not_passed_off_as_one():
     assert "another TAU profile" in run("-", stdin=profile(("f", 1, 0, 1, 1)) * 2).err
+
+
+def test_a_metric_that_lacks_a_thread_is_told():
+    files = sorted(TAU.glob("metrics/*/*"))
+    assert "PAPI_FP_OPS is missing for 1 of the 2 threads" in run(*files[1:]).err
+
+
+def test_the_binary_names_addresses(tmp_path):
+    need_library("libdw")
+    (tmp_path / "tiny.c").write_text("\nint main(void) { return 0; }\n")
+    program = compile_c(tmp_path / "tiny.c", tmp_path / "tiny", "-no-pie")
+    [address] = [line.split()[0] for line in call(need("nm"), program).splitlines() if line.endswith(" T main")]
+    [row] = rows(f"--binary={program}", "-", stdin=profile((f"addr=<0x{address}> [{{(unknown)}} {{0,0}}]", 1, 0, 5, 5)))
+    assert (row["function"], row["line"]) == ("main", "2")
+
+
+def test_a_merged_file_of_many_threads_counts_each_last_profile():
+    timers, ranks = range(500), range(600)  # more figures than wait in memory at once
+    events = "".join(f'<event id="{timer}"><name>f{timer}</name></event>' for timer in timers)
+    table = "".join(f"{timer} 1 0 2 2\n" for timer in timers)
+    text = f'<profile_xml><definitions thread="*"><metric id="0"><name>TIME</name></metric>{events}</definitions>'
+    for rank in ranks:
+        text += f'<thread id="{rank}" node="{rank}" context="0" thread="0"></thread>' + "".join(
+            f'<profile thread="{rank}"><interval_data metrics="0">\n{lines}</interval_data></profile>'
+            for lines in ("0 1 0 1 1\n", table))
+    assert total("-", stdin=text + "</profile_xml>") == 2 * len(timers) * len(ranks) / 1e6

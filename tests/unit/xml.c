@@ -110,6 +110,20 @@ static void walks_elements_and_counts_lines(void **state)
     close_scanner(&scanner);
 }
 
-SUITE(xml, cmocka_unit_test(gives_tags_and_text), cmocka_unit_test(decodes_entities_and_cdata),
-      cmocka_unit_test(takes_a_stray_bracket_for_text), cmocka_unit_test(tells_of_cut_markup),
-      cmocka_unit_test(finds_attributes), cmocka_unit_test(walks_elements_and_counts_lines));
+static void takes_markup_as_written(void **state)
+{
+    (void)state;
+    struct scanner scanner;
+    struct xml *xml = open_scanner(&scanner, SLICE("<m><b>&lt;</b></m><m/><m>cut"));
+    struct slice written;
+    assert_true(xml_next(xml) && xml_take_raw(xml, "</m>", &written) && slice_is(written, "<b>&lt;</b>"));
+    assert_true(xml_next(xml) && xml_take_raw(xml, "</m>", &written) && written.length == 0);
+    assert_true(xml_next_within(xml, "top"));
+    assert_false(xml_take_raw(xml, "</m>", &written));
+    close_scanner(&scanner);
+}
+
+SUITE(xml, cmocka_unit_test(takes_markup_as_written), cmocka_unit_test(gives_tags_and_text),
+      cmocka_unit_test(decodes_entities_and_cdata), cmocka_unit_test(takes_a_stray_bracket_for_text),
+      cmocka_unit_test(tells_of_cut_markup), cmocka_unit_test(finds_attributes),
+      cmocka_unit_test(walks_elements_and_counts_lines));

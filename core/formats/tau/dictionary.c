@@ -3,6 +3,7 @@
 
 #include "core/base/demangle.h"
 #include "core/base/limits.h"
+#include "core/base/number.h"
 
 static uint32_t out_of_memory(struct tau_dictionary *dictionary)
 {
@@ -37,9 +38,36 @@ static struct slice untagged_text(const struct tau_dictionary *dictionary, uint3
     return text;
 }
 
+/* TAU had no symbols for a frame that is called "0x…", but --binary may. */
+static void name_address(struct tau_dictionary *dictionary, struct function_spec *spec, struct site_spec *site)
+{
+    uint64_t address;
+    if (!dictionary->symbolizer || !slice_starts(spec->name, "0x") || !number_parse_hex(spec->name, &address))
+        return;
+    const struct symbol_frames found = symbolizer_find(dictionary->symbolizer, NULL, address);
+    if (found.count == 0)
+        return;
+    spec->name = found.items->name;
+    spec->file = found.items->function_file;
+    spec->line = found.items->function_line;
+    spec->identity |= SAME_FILE;
+    site->file = found.items->file;
+    site->line = found.items->line;
+}
+
+/* Both are good until the next call. */
+static struct function_spec spec_of(struct tau_dictionary *dictionary, uint32_t frame, struct site_spec *site)
+{
+    const struct slice text = untagged_text(dictionary, frame);
+    struct function_spec spec = tau_is_sampled(dictionary, frame) ? tau_sample_spec(text, site, &dictionary->storage)
+                                                                  : tau_timer_spec(text, &dictionary->storage);
+    name_address(dictionary, &spec, site);
+    return spec;
+}
+
 static function_id declare_timer(struct tau_dictionary *dictionary, uint32_t frame, struct slice module)
 {
-    struct function_spec spec = tau_timer_spec(untagged_text(dictionary, frame), &dictionary->storage);
+    struct function_spec spec = spec_of(dictionary, frame, &(struct site_spec){0});
     spec.module = module;
     dictionary->frames.items[frame].function =
         has_storage(dictionary) ? builder_function(dictionary->builder, &spec) : NO_ID;
@@ -67,10 +95,7 @@ uint32_t tau_frame_name(struct tau_dictionary *dictionary, uint32_t frame)
     struct tau_frame *known = &dictionary->frames.items[frame];
     if (known->name != NO_ID)
         return known->name;
-    const struct slice text = untagged_text(dictionary, frame);
-    struct site_spec site;
-    struct slice name = known->tag >= TAU_UNWIND ? tau_sample_spec(text, &site, &dictionary->storage).name
-                                                 : tau_timer_spec(text, &dictionary->storage).name;
+    struct slice name = spec_of(dictionary, frame, &(struct site_spec){0}).name;
     text_truncate(&dictionary->key, 0);
     if (demangle(name, &dictionary->key))
         name = text_slice(&dictionary->key);
@@ -83,8 +108,8 @@ site_id tau_sample_site(struct tau_dictionary *dictionary, uint32_t frame, funct
     struct tau_frame *known = &dictionary->frames.items[frame];
     if (known->site != NO_ID && known->site_of == timer)
         return known->site;
-    struct site_spec site;
-    const struct function_spec spec = tau_sample_spec(untagged_text(dictionary, frame), &site, &dictionary->storage);
+    struct site_spec site = {0};
+    const struct function_spec spec = spec_of(dictionary, frame, &site);
     if (!has_storage(dictionary))
         return NO_ID;
     site.function = timer != NO_ID ? timer : builder_function(dictionary->builder, &spec);

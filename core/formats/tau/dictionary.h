@@ -3,6 +3,7 @@
 #define NCPROF_FORMATS_TAU_DICTIONARY_H
 
 #include "core/formats/tau/names.h"
+#include "core/symbols/symbolizer.h"
 
 /* TAU writes one cost up to four times. Only flat rows count towards the total. */
 enum tau_row_kind {
@@ -35,6 +36,7 @@ struct tau_frame {
 struct tau_dictionary {
     struct builder *builder;
     struct diag *diag;
+    struct symbolizer *symbolizer; /* borrowed; NULL without --binary */
 
     struct strings row_keys;
     VECTOR(struct tau_row) rows;
@@ -65,6 +67,13 @@ void tau_dictionary_free(struct tau_dictionary *dictionary);
 static inline const uint32_t *tau_row_frames(const struct tau_dictionary *dictionary, const struct tau_row *row)
 {
     return dictionary->row_frames.items + row->first_frame;
+}
+
+/* Whether the frame is a place in the code that a sample found, and not a timer or a sum. */
+static inline bool tau_is_sampled(const struct tau_dictionary *dictionary, uint32_t frame)
+{
+    const enum tau_tag tag = dictionary->frames.items[frame].tag;
+    return tag == TAU_UNWIND || tag == TAU_SAMPLE;
 }
 
 #endif

@@ -193,18 +193,12 @@ static bool mark_timer_names(struct tau_layouts *layouts, const struct tau_layou
     return true;
 }
 
-static bool is_sampled(const struct tau_dictionary *dictionary, uint32_t frame)
-{
-    const enum tau_tag tag = dictionary->frames.items[frame].tag;
-    return tag == TAU_UNWIND || tag == TAU_SAMPLE;
-}
-
 /* The index of the first sampled frame that has the timer's name, or `count`. */
 static uint32_t find_repeat(struct tau_dictionary *dictionary, uint32_t timer, const uint32_t *frames, uint32_t count)
 {
     const uint32_t name = tau_frame_name(dictionary, timer);
     uint32_t at = 0;
-    while (at < count && !(is_sampled(dictionary, frames[at]) && tau_frame_name(dictionary, frames[at]) == name))
+    while (at < count && !(tau_is_sampled(dictionary, frames[at]) && tau_frame_name(dictionary, frames[at]) == name))
         at++;
     return at;
 }
@@ -237,7 +231,7 @@ static node_id sample_stack(struct tau_layouts *layouts, const struct tau_layout
             at = repeat + 1;
     }
     for (; at < row->frame_count; at++) {
-        if (!is_sampled(dictionary, frames[at]))
+        if (!tau_is_sampled(dictionary, frames[at]))
             continue;
         const function_id timer = marked(layouts, &layouts->timer_of_name, tau_frame_name(dictionary, frames[at]));
         node = builder_node(builder, node, tau_sample_site(dictionary, frames[at], timer));

@@ -36,7 +36,8 @@ uint32_t tau_metric(struct tau_metrics *metrics, struct slice name, struct where
 {
     name = slice_head(slice_trim(name), LONGEST_NAME);
     const uint32_t metric = strings_intern(&metrics->names, name.length ? name : SLICE("TIME"));
-    if (!diag_allocated(diag, metric != NO_ID && vector_extend(&metrics->contents, metric + 1, 0)))
+    if (!diag_allocated(diag, metric != NO_ID && vector_extend(&metrics->thread_counts, metric + 1, 0) &&
+                                  vector_extend(&metrics->contents, metric + 1, 0)))
         return NO_ID;
     if (metric >= LIMIT_METRICS / 2) { /* each may bring one of samples */
         diag_fail(diag, where, "the profile passes the limit of %d metrics", LIMIT_METRICS / 2);
@@ -67,6 +68,7 @@ void tau_metrics_merge(struct tau_metrics *metrics, const struct tau_metrics *mo
         if (metric == NO_ID)
             return;
         metrics->contents.items[metric] |= more->contents.items[i];
+        metrics->thread_counts.items[metric] += more->thread_counts.items[i];
     }
 }
 
@@ -108,6 +110,14 @@ static void declare(const struct tau_metrics *metrics, uint32_t metric, bool of_
         builder_rename_metric(builder, spec.name, of_samples ? SLICE("samples") : SLICE("time"));
 }
 
+static void warn_of_gaps(const struct tau_metrics *metrics, uint32_t metric, size_t thread_count, struct diag *diag)
+{
+    const size_t missing = thread_count - metrics->thread_counts.items[metric];
+    if (thread_count > metrics->thread_counts.items[metric])
+        diag_warn(diag, NOWHERE, "%.*s is missing for %zu of the %zu threads, so its sums leave them out",
+                  SLICE_SHOWN(strings_get(&metrics->names, metric)), missing, thread_count);
+}
+
 void tau_metrics_declare(const struct tau_metrics *metrics, struct builder *builder, struct diag *diag)
 {
     uint32_t order[LIMIT_METRICS];
@@ -117,9 +127,11 @@ void tau_metrics_declare(const struct tau_metrics *metrics, struct builder *buil
             order[count++] = metric;
     if (!diag_allocated(diag, sort_ids(order, count, compare_preference, &metrics->names)))
         return;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        warn_of_gaps(metrics, order[i], builder_so_far(builder)->threads.count, diag);
         if (metrics->contents.items[order[i]] & TAU_HAS_TIMERS)
             declare(metrics, order[i], false, i == 0, builder);
+    }
     for (size_t i = 0; i < count; i++)
         if (metrics->contents.items[order[i]] & TAU_HAS_SAMPLES)
             declare(metrics, order[i], true, i == 0, builder);
@@ -128,5 +140,6 @@ void tau_metrics_declare(const struct tau_metrics *metrics, struct builder *buil
 void tau_metrics_free(struct tau_metrics *metrics)
 {
     strings_free(&metrics->names);
+    vector_free(&metrics->thread_counts);
     vector_free(&metrics->contents);
 }

@@ -16,7 +16,8 @@ enum tau_content {
 
 struct tau_metrics {
     struct strings names; /* TAU's own */
-    id_vector contents;   /* enum tau_content bits */
+    id_vector thread_counts;
+    id_vector contents; /* enum tau_content bits */
 };
 
 /* NO_ID on failure. */

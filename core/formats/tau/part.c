@@ -217,6 +217,7 @@ static void add_metric(const struct thread_in_hand *hand, size_t index)
     const size_t self = TAU_SELF + 2 * index;
     const size_t total = TAU_TOTAL + 2 * index;
 
+    metrics->thread_counts.items[metric]++;
     if (layout->samples.ids.count) {
         metrics->contents.items[metric] |= TAU_HAS_SAMPLES;
         add_sums(hand, &layout->samples, self, tau_metric_column(metrics, metric, true, part->builder), FACT_STACK,

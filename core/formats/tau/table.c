@@ -4,10 +4,28 @@
 #include <math.h>
 
 #include "core/base/number.h"
+#include "core/formats/shared/word_numbers.h"
 
-static bool is_at_word_end(struct slice text)
+enum { WORD_SIZE = 8 };
+
+/* Nearly every figure is one space, up to 16 digits, and another space, which stays. */
+static inline bool take_plain_number(struct slice *text, double *number)
 {
-    return text.length == 0 || is_blank(*text.data);
+    static const int64_t powers_of_ten[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
+    if (text->length < 2 + 2 * WORD_SIZE || *text->data != ' ')
+        return false;
+    uint32_t digits;
+    size_t length = word_decimal(text->data + 1, &digits);
+    int64_t whole = digits;
+    if (length == WORD_SIZE) {
+        length += word_decimal(text->data + 1 + WORD_SIZE, &digits);
+        whole = whole * powers_of_ten[length - WORD_SIZE] + digits;
+    }
+    if (length == 0 || text->data[1 + length] != ' ')
+        return false;
+    *number = (double)whole;
+    *text = (struct slice){text->data + 1 + length, text->length - 1 - length};
+    return true;
 }
 
 size_t tau_take_numbers(struct slice *text, double *numbers, size_t count)
@@ -15,18 +33,12 @@ size_t tau_take_numbers(struct slice *text, double *numbers, size_t count)
     struct slice rest = *text;
     size_t taken = 0;
     for (; taken < count; taken++) {
-        const struct slice start = slice_trim_start(rest);
-        struct slice after = start;
-        uint64_t whole = 0;
-        if (number_take_u64(&after, &whole) && is_at_word_end(after)) { /* nearly all are */
-            numbers[taken] = (double)whole;
-            rest = after;
+        if (take_plain_number(&rest, &numbers[taken]))
             continue;
-        }
-        struct slice real = start;
-        if (!number_take_decimal(&real, &numbers[taken]) || !is_at_word_end(real))
+        struct slice word = slice_trim_start(rest);
+        if (!number_take_decimal(&word, &numbers[taken]) || (word.length && !is_blank(*word.data)))
             break;
-        rest = real;
+        rest = word;
     }
     *text = rest;
     return taken;

@@ -3,7 +3,7 @@
 
 #include "core/base/number.h"
 
-enum { MOST_LINES_BEFORE_HEADING = 20, MOST_NUMBERS_IN_A_ROW = 6, FIGURES_IN_A_ROW = TAU_TOTAL + 1 };
+enum { MOST_LINES_BEFORE_HEADING = 20, FIGURES_IN_A_ROW = TAU_TOTAL + 1 };
 
 struct text_file {
     struct tau_part *part;
@@ -71,14 +71,9 @@ static bool split_quoted(struct slice line, struct slice *name, struct slice *nu
 
 /* Timers */
 
-/* Calls, child calls, self and total; old files have a figure between those and the last, which is always 0. */
 static bool take_figures(struct slice *text, double *figures)
 {
-    double numbers[MOST_NUMBERS_IN_A_ROW];
-    if (tau_take_numbers(text, numbers, COUNT_OF(numbers)) < FIGURES_IN_A_ROW)
-        return false;
-    memcpy(figures, numbers, FIGURES_IN_A_ROW * sizeof *figures);
-    return true;
+    return tau_take_numbers(text, figures, FIGURES_IN_A_ROW) == FIGURES_IN_A_ROW;
 }
 
 /* Ranks repeat the same rows in the same order, so one comparison usually stands in for all parsing of the name. */
@@ -87,7 +82,7 @@ static bool is_row(const struct tau_row *row, struct slice line, double *figures
     if (!slice_take(&line, "\"") || !slice_equal(slice_head(line, row->name.length), row->name))
         return false;
     line = slice_from(line, row->name.length);
-    return slice_take(&line, "\"") && take_figures(&line, figures) && slice_take(&line, " GROUP=\"") &&
+    return slice_take(&line, "\"") && take_figures(&line, figures) && slice_take(&line, " 0 GROUP=\"") &&
            slice_take_end(&line, "\"") && slice_equal(line, row->groups);
 }
 
@@ -103,9 +98,11 @@ static uint32_t parse_row(struct tau_dictionary *dictionary, struct slice line, 
         if (!slice_take_end(&line, "GROUP="))
             return NO_ID;
     }
-    if (!split_quoted(line, &name, &numbers) || !take_figures(&numbers, figures) || slice_trim(numbers).length)
+    if (!split_quoted(line, &name, &numbers) || !take_figures(&numbers, figures))
         return NO_ID;
-    return tau_row(dictionary, name, groups);
+    double unused[2]; /* ProfileCalls, and in old files SumExclSqr */
+    tau_take_numbers(&numbers, unused, COUNT_OF(unused));
+    return slice_trim(numbers).length ? NO_ID : tau_row(dictionary, name, groups);
 }
 
 static uint32_t *successor(struct text_file *file)

@@ -257,10 +257,10 @@ static void read_profile(struct xml_file *file)
     if (thread->table.rows.count == 0) {
         if (file->waiting_figures > MOST_WAITING_FIGURES)
             add_waiting_threads(file);
-        file->waiting_figures += file->part->table.figures.count;
         if (!allocated(file, vector_push(&file->waiting, id)))
             return;
     }
+    file->waiting_figures += file->part->table.figures.count - thread->table.figures.count;
     tau_table_swap(&thread->table, &file->part->table);
 }
 
