@@ -31,6 +31,16 @@ static void numbers_of_every_length_end_at_any_other_byte(void **state)
     }
 }
 
+static void padded_numbers_have_only_spaces_and_only_in_front(void **state)
+{
+    (void)state;
+    assert_true(word_is_padded_decimal(word_at("       0")) && word_is_padded_decimal(word_at("12345678")));
+    assert_int_equal(word_decimal_value(word_at("   90817")), 90817);
+    static const char *const others[] = {"        ", "   12 34", "   1234 ", "   -1234", "  \n 1234", "   12:34"};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        assert_false(word_is_padded_decimal(word_at(others[i])));
+}
+
 static void addresses_of_every_length_and_form(void **state)
 {
     (void)state;
@@ -56,13 +66,14 @@ static void stacks_share_their_callers(void **state)
     struct address_tree tree = {0};
     const uint32_t first = address_tree_add(&tree, deep, 3), second = address_tree_add(&tree, sibling, 3);
     assert_int_equal(address_tree_add(&tree, deep, 3), first);
-    assert_int_equal(address_tree_add(&tree, deep + 1, 2), tree.nodes.items[second].parent);
+    assert_int_equal(address_tree_add(&tree, deep + 1, 2), tree.parents.items[second]);
     assert_int_equal(address_tree_add(&tree, NULL, 0), EMPTY_STACK);
-    assert_int_equal(tree.nodes.count, 5);
+    assert_int_equal(tree.parents.count, 5);
     assert_int_not_equal(address_tree_add(&tree, truncated, 2), first);
-    assert_int_equal(tree.nodes.count, 7);
+    assert_int_equal(tree.parents.count, 7);
     address_tree_free(&tree);
 }
 
 SUITE(address_tree, cmocka_unit_test(numbers_of_every_length_end_at_any_other_byte),
+      cmocka_unit_test(padded_numbers_have_only_spaces_and_only_in_front),
       cmocka_unit_test(addresses_of_every_length_and_form), cmocka_unit_test(stacks_share_their_callers));

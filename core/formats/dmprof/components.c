@@ -132,7 +132,7 @@ static bool place_malloc_buckets(struct components *components)
 {
     const struct buckets *buckets = components->buckets;
     id_vector component_of_stack = {0}; /* of its typed buckets */
-    diag_allocated(components->diag, vector_extend(&component_of_stack, buckets->stacks.nodes.count, 0xff));
+    diag_allocated(components->diag, vector_extend(&component_of_stack, buckets->stacks.parents.count, 0xff));
     components->placements[UNLISTED_BUCKET].component = component_named(components, SLICE("no-bucket"));
     for (size_t i = 0; i < buckets->list.count && diag_ok(components->diag); i++) {
         const struct bucket *bucket = &buckets->list.items[i];

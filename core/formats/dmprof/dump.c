@@ -147,31 +147,46 @@ static bool parse_row(struct parser *parser, struct slice line)
     return vector_push(&parser->dump->rows[parser->section->kind].wide, row);
 }
 
-/* Takes rows straight from the buffer for as long as they are exactly as the writer lays them out, with numbers of up
- * to eight digits. The first other line is left for parse_row(). */
+/* Reads a row that is exactly as the writer's "%10d %10d %6d %6d @ %d\n" lays it out, with numbers of up to eight
+ * digits. The columns are fixed, so the four numbers need not wait for each other. Returns its length, or 0. */
+static size_t read_plain_row(const char *text, uint32_t figures[ROW_FIGURES], uint32_t *id)
+{
+    enum { ID_COLUMN = 38 };
+    const uint64_t two_spaces = IN_EACH_BYTE(' ') >> 48;
+    const uint64_t virtual = word_at(text + 2), committed = word_at(text + 13);
+    const uint64_t allocs = word_at(text + 22) << 16 | two_spaces, frees = word_at(text + 29) << 16 | two_spaces;
+    const unsigned digits = word_decimal(text + ID_COLUMN, id);
+    figures[ROW_VIRTUAL] = word_decimal_value(virtual);
+    figures[ROW_COMMITTED] = word_decimal_value(committed);
+    figures[ROW_ALLOCS] = word_decimal_value(allocs);
+    figures[ROW_FREES] = word_decimal_value(frees);
+    const bool has_numbers = word_is_padded_decimal(virtual) && word_is_padded_decimal(committed) &&
+                             word_is_padded_decimal(allocs) && word_is_padded_decimal(frees) && digits > 0;
+    const bool has_gaps = memcmp(text, "  ", 2) == 0 && memcmp(text + 10, "   ", 3) == 0 && text[21] == ' ' &&
+                          text[28] == ' ' && memcmp(text + 35, " @ ", 3) == 0 && text[ID_COLUMN + digits] == '\n';
+    return has_numbers && has_gaps ? ID_COLUMN + digits + 1 : 0;
+}
+
+/* Takes such rows straight from the buffer. The first other line is left for parse_row(). */
 static bool take_plain_rows(struct parser *parser)
 {
     struct stream *stream = parser->stream;
     struct rows *rows = &parser->dump->rows[parser->section->kind];
-    for (;;) {
-        const char *at = stream->cursor;
-        struct narrow_row row;
-        for (size_t i = 0; i < ROW_FIGURES; i++) {
-            at = word_skip_spaces(at);
-            at += word_decimal(at, &row.figures[i]);
-            if (at >= stream->end || *at != ' ' || !is_digit(at[-1]))
-                return true;
-        }
+    /* Every dump asks for the same room, so each can have the pages that an earlier one gave back. */
+    if (rows->narrow.capacity == 0 && !vector_reserve(&rows->narrow, parser->buckets->list.count))
+        return false;
+    while (vector_reserve(&rows->narrow, 1)) {
+        struct narrow_row *row = &rows->narrow.items[rows->narrow.count];
         uint32_t id = 0;
-        const unsigned digits = word_decimal(at + 3, &id);
-        if (memcmp(at, " @ ", 3) != 0 || digits == 0 || at + 3 + digits >= stream->end || at[3 + digits] != '\n')
+        const size_t length = read_plain_row(stream->cursor, row->figures, &id);
+        if (length == 0 || length > (size_t)(stream->end - stream->cursor))
             return true;
-        row.bucket = dmprof_find_bucket(parser->buckets, id);
-        if (!vector_push(&rows->narrow, row))
-            return false;
-        stream->cursor = at + 4 + digits;
+        row->bucket = dmprof_find_bucket(parser->buckets, id);
+        rows->narrow.count++;
+        stream->cursor += length;
         stream->line++;
     }
+    return false;
 }
 
 static const struct section sections[] = {

@@ -7,6 +7,8 @@
 /* The writer lists no bucket that holds this little. */
 enum { LARGEST_UNLISTED_BUCKET = 64 };
 
+static const size_t PREFETCH_DISTANCE = 16; /* in rows */
+
 static const char *const column_names[DMPROF_COLUMNS] = {
     [MALLOC_RSS] = "malloc rss",
     [MALLOC_VSS] = "malloc vss",
@@ -74,13 +76,13 @@ static void declare_metrics(struct ledger *ledger)
 static bool make_room_for_rows(struct ledger *ledger)
 {
     const struct buckets *buckets = ledger->buckets;
-    if (buckets->types.count && !vector_extend(&ledger->last_dump_of_stack, 2 * buckets->stacks.nodes.count, 0xff))
+    if (buckets->types.count && !vector_extend(&ledger->last_dump_of_stack, 2 * buckets->stacks.parents.count, 0xff))
         return false;
     for (size_t i = 0; i < MALLOC_COLUMNS; i++)
         if (!vector_reserve(&ledger->values[i], buckets->list.count))
             return false;
     return vector_reserve(&ledger->nodes, buckets->list.count) &&
-           vector_extend(&ledger->position_of_node, builder_so_far(ledger->account.builder)->nodes.count, 0);
+           vector_extend(&ledger->position_of_node, builder_so_far(ledger->account.builder)->nodes.count, 0xff);
 }
 
 bool dmprof_open_ledger(struct ledger *ledger, struct reading *reading, const struct buckets *buckets,
@@ -94,7 +96,6 @@ bool dmprof_open_ledger(struct ledger *ledger, struct reading *reading, const st
     return (!buckets || diag_allocated(reading->diag, make_room_for_rows(ledger))) && diag_ok(reading->diag);
 }
 
-/* A stale position is told by the node that it points to. */
 static void enter_malloc(struct ledger *ledger, node_id node, const struct entry *entry)
 {
     const double values[MALLOC_COLUMNS] = {
@@ -104,7 +105,7 @@ static void enter_malloc(struct ledger *ledger, node_id node, const struct entry
         [MALLOC_ALLOCATIONS] = entry->allocations,
     };
     uint32_t position = ledger->position_of_node.items[node];
-    if (position < ledger->nodes.count && ledger->nodes.items[position] == node) {
+    if (position != NO_ID) {
         for (size_t i = 0; i < MALLOC_COLUMNS; i++)
             ledger->values[i].items[position] += values[i];
     } else {
@@ -160,23 +161,35 @@ static inline void enter_row(struct ledger *ledger, const struct row *row, enum 
         enter_malloc(ledger, bucket->node, &entry);
 }
 
+static void enter_section(struct ledger *ledger, enum bucket_kind section)
+{
+    const struct rows *rows = &ledger->account.dump->rows[section];
+    const struct bucket *buckets = ledger->buckets->list.items;
+    for (size_t i = 0; i < rows->narrow.count; i++) {
+        const struct narrow_row *narrow = &rows->narrow.items[i];
+        /* Rows come in no order, so without this each would wait for memory twice. */
+        if (i + 2 * PREFETCH_DISTANCE < rows->narrow.count) {
+            __builtin_prefetch(&buckets[narrow[2 * PREFETCH_DISTANCE].bucket]);
+            __builtin_prefetch(&ledger->position_of_node.items[buckets[narrow[PREFETCH_DISTANCE].bucket].node]);
+        }
+        const uint32_t *figures = narrow->figures;
+        enter_row(ledger, &(struct row){narrow->bucket, {figures[0], figures[1], figures[2], figures[3]}}, section);
+    }
+    for (size_t i = 0; i < rows->wide.count; i++)
+        enter_row(ledger, &rows->wide.items[i], section);
+}
+
 static void enter_rows(struct ledger *ledger)
 {
     struct account *account = &ledger->account;
-    ledger->nodes.count = 0;
-    for (enum bucket_kind section = KIND_UNSTATED; section <= KIND_MMAP; section++) {
-        const struct rows *rows = &account->dump->rows[section];
-        for (size_t i = 0; i < rows->narrow.count; i++) {
-            const uint32_t *figures = rows->narrow.items[i].figures;
-            const struct row row = {rows->narrow.items[i].bucket, {figures[0], figures[1], figures[2], figures[3]}};
-            enter_row(ledger, &row, section);
-        }
-        for (size_t i = 0; i < rows->wide.count; i++)
-            enter_row(ledger, &rows->wide.items[i], section);
-    }
+    for (enum bucket_kind section = KIND_UNSTATED; section <= KIND_MMAP; section++)
+        enter_section(ledger, section);
     for (size_t i = 0; ledger->nodes.count && i < MALLOC_COLUMNS; i++)
         builder_add_all(account->builder, account->scope, account->columns[i], FACT_STACK, ledger->nodes.items,
                         ledger->values[i].items, ledger->nodes.count);
+    for (size_t i = 0; i < ledger->nodes.count; i++)
+        ledger->position_of_node.items[ledger->nodes.items[i]] = NO_ID;
+    ledger->nodes.count = 0;
 }
 
 static void enter_part(struct account *account, const char *prefix, struct slice name, struct footprint size)

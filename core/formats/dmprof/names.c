@@ -41,8 +41,8 @@ static enum mmap_owner owner_of(struct slice name)
 
 static bool list_places(struct bucket_names *names, const struct buckets *buckets)
 {
-    for (size_t i = EMPTY_STACK + 1; i < buckets->stacks.nodes.count; i++)
-        if (dmprof_add_place(&names->code, buckets->stacks.nodes.items[i].address) == NO_ID)
+    for (size_t i = EMPTY_STACK + 1; i < buckets->stacks.parents.count; i++)
+        if (dmprof_add_place(&names->code, buckets->stacks.addresses.items[i]) == NO_ID)
             return false;
     for (size_t i = 0; i < buckets->types.count; i++)
         if (dmprof_add_place(&names->types, buckets->types.items[i].address) == NO_ID)
@@ -159,14 +159,14 @@ static bool build_stacks(const struct namer *namer, struct buckets *buckets)
 {
     struct builder *builder = namer->reading->builder;
     const struct address_tree *tree = &buckets->stacks;
-    struct named_stack *stacks = memory_alloc(tree->nodes.count, sizeof *stacks);
+    struct named_stack *stacks = memory_alloc(tree->parents.count, sizeof *stacks);
     if (!stacks)
         return false;
     stacks[EMPTY_STACK] = (struct named_stack){ROOT_NODE, OWNER_PROGRAM};
-    for (size_t i = EMPTY_STACK + 1; i < tree->nodes.count; i++) {
-        const struct address_node *node = &tree->nodes.items[i];
-        const struct frames *frames = &namer->frames.items[id_map_get(&namer->code->by_address, node->address)];
-        stacks[i] = stacks[node->parent];
+    for (size_t i = EMPTY_STACK + 1; i < tree->parents.count; i++) {
+        const struct frames *frames =
+            &namer->frames.items[id_map_get(&namer->code->by_address, tree->addresses.items[i])];
+        stacks[i] = stacks[tree->parents.items[i]];
         for (uint32_t frame = 0; frame < frames->count; frame++)
             stacks[i].node = builder_node(builder, stacks[i].node, namer->sites.items[frames->first + frame]);
         if (frames->owner > stacks[i].owner)
@@ -214,16 +214,15 @@ void dmprof_stack_text(const struct buckets *buckets, const struct bucket_names 
                        enum place_text which, struct text *out)
 {
     for (uint32_t stack = buckets->list.items[bucket].stack; stack != EMPTY_STACK;) {
-        const struct address_node *node = &buckets->stacks.nodes.items[stack];
-        const struct slice text =
-            names->code.list.items[id_map_get(&names->code.by_address, node->address)].texts[which];
+        const uint64_t address = buckets->stacks.addresses.items[stack];
+        const struct slice text = names->code.list.items[id_map_get(&names->code.by_address, address)].texts[which];
         if (text.length)
             text_append(out, text);
         else if (which == PLACE_NAME)
-            text_format(out, "0x%016" PRIx64, node->address);
+            text_format(out, "0x%016" PRIx64, address);
         else
             text_append_byte(out, '?');
-        stack = node->parent;
+        stack = buckets->stacks.parents.items[stack];
         if (stack != EMPTY_STACK)
             text_append_byte(out, ' ');
     }

@@ -120,11 +120,10 @@ static node_id name_stack(struct namer *namer, uint32_t stack)
     const struct recording *recording = namer->recording;
     namer->stack.count = 0;
     for (size_t depth = 0; stack != EMPTY_STACK && namer->stack.count <= LIMIT_STACK_DEPTH; depth++) {
-        const struct address_node *node = &recording->stacks.nodes.items[stack];
         if (!(depth == 1 && namer->drops_second_frame) &&
-            !diag_allocated(recording->diag, push_frames(namer, node->address, depth == 0)))
+            !diag_allocated(recording->diag, push_frames(namer, recording->stacks.addresses.items[stack], depth == 0)))
             return NO_ID;
-        stack = node->parent;
+        stack = recording->stacks.parents.items[stack];
     }
     if (namer->stack.count > LIMIT_STACK_DEPTH)
         diag_fail(recording->diag, NOWHERE, "a stack passes the limit of %d frames", LIMIT_STACK_DEPTH);
@@ -139,14 +138,14 @@ static node_id name_stack(struct namer *namer, uint32_t stack)
 /* Old CPU profilers put their signal handler's frame second in every stack. A true caller may be there too. */
 static bool has_signal_frames(const struct recording *recording)
 {
-    const struct address_node *nodes = recording->stacks.nodes.items;
+    const struct address_tree *tree = &recording->stacks;
     const stack_costs *costs = &recording->dumps.items[0];
     uint64_t second = 0;
     for (size_t i = 0; i < costs->count; i++) {
-        const uint32_t caller = nodes[costs->items[i].stack].parent;
-        if (caller == EMPTY_STACK || (i > 0 && nodes[caller].address != second))
+        const uint32_t caller = tree->parents.items[costs->items[i].stack];
+        if (caller == EMPTY_STACK || (i > 0 && tree->addresses.items[caller] != second))
             return false;
-        second = nodes[caller].address;
+        second = tree->addresses.items[caller];
     }
     const struct mapping *mapping = mappings_find(&recording->mappings, second);
     return mapping && slice_starts(slice_base_name(mapping->path), "libpthread");
@@ -156,7 +155,7 @@ bool gperftools_name_stacks(struct recording *recording, const struct reading *r
 {
     struct diag *diag = recording->diag;
     if (!diag_allocated(diag, mappings_index(&recording->mappings) &&
-                                  vector_extend(node_of_stack, recording->stacks.nodes.count, 0xff)))
+                                  vector_extend(node_of_stack, recording->stacks.parents.count, 0xff)))
         return false;
     struct namer namer = {
         .recording = recording,

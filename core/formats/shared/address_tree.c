@@ -5,12 +5,14 @@
 #include "core/base/number.h"
 #include "core/formats/shared/word_numbers.h"
 
+enum { LIKELY_NEW_FRAMES = 4 };
+
 static bool is_stack(const struct address_tree *tree, uint32_t id, const uint64_t *leaf_first, size_t depth)
 {
     for (size_t i = 0; i < depth; i++) {
-        if (id == EMPTY_STACK || tree->nodes.items[id].address != leaf_first[i])
+        if (id == EMPTY_STACK || tree->addresses.items[id] != leaf_first[i])
             return false;
-        id = tree->nodes.items[id].parent;
+        id = tree->parents.items[id];
     }
     return id == EMPTY_STACK;
 }
@@ -26,9 +28,10 @@ static uint32_t find_stack(const struct address_tree *tree, uint32_t hash, const
 
 uint32_t address_tree_add(struct address_tree *tree, const uint64_t *leaf_first, size_t depth)
 {
-    if (!vector_extend(&tree->nodes, 1, 0) || tree->nodes.count + depth > LIMIT_IDS ||
-        !vector_reserve(&tree->nodes, depth) || !vector_reserve(&tree->hashes, depth) ||
-        !id_index_reserve(&tree->index, tree->nodes.count + depth))
+    if (!vector_extend(&tree->addresses, 1, 0) || !vector_extend(&tree->parents, 1, 0) ||
+        tree->parents.count + depth > LIMIT_IDS || !vector_reserve(&tree->addresses, depth) ||
+        !vector_reserve(&tree->parents, depth) || !vector_reserve(&tree->hashes, depth) ||
+        !id_index_reserve(&tree->index, tree->parents.count + depth))
         return NO_ID;
 
     uint32_t *hashes = tree->hashes.items; /* of the stack that is left when the first i frames are taken away */
@@ -37,6 +40,9 @@ uint32_t address_tree_add(struct address_tree *tree, const uint64_t *leaf_first,
         state = hash_fold(state ^ leaf_first[i], UINT64_C(0x9e3779b97f4a7c15));
         hashes[i] = (uint32_t)state;
     }
+
+    for (size_t i = 0; i < depth && i < LIKELY_NEW_FRAMES; i++)
+        __builtin_prefetch(id_index_first(&tree->index, hashes[i]));
 
     size_t new_frames = 0;
     uint32_t id = NO_ID;
@@ -48,8 +54,9 @@ uint32_t address_tree_add(struct address_tree *tree, const uint64_t *leaf_first,
     if (id == NO_ID)
         id = EMPTY_STACK;
     while (new_frames-- > 0) {
-        tree->nodes.items[tree->nodes.count] = (struct address_node){leaf_first[new_frames], id};
-        id = (uint32_t)tree->nodes.count++;
+        tree->addresses.items[tree->addresses.count++] = leaf_first[new_frames];
+        tree->parents.items[tree->parents.count] = id;
+        id = (uint32_t)tree->parents.count++;
         id_index_add(&tree->index, hashes[new_frames], id);
     }
     return id;
@@ -64,7 +71,8 @@ void address_tree_finish(struct address_tree *tree)
 void address_tree_free(struct address_tree *tree)
 {
     address_tree_finish(tree);
-    vector_free(&tree->nodes);
+    vector_free(&tree->addresses);
+    vector_free(&tree->parents);
 }
 
 /* The usual form: one space, "0x", and up to 16 lower-case digits. Returns its end, or NULL. */

@@ -10,14 +10,11 @@ typedef VECTOR(uint64_t) address_vector;
 
 enum { EMPTY_STACK = 0 };
 
-/* A stack: its innermost address, and the rest. A parent's id is below its children's. */
-struct address_node {
-    uint64_t address;
-    uint32_t parent;
-};
-
+/* A stack is its innermost address and its parent, whose id is lower. The two are kept apart, so that a walk to the
+ * root follows an array that is small enough to stay in the cache. */
 struct address_tree {
-    VECTOR(struct address_node) nodes;
+    address_vector addresses;
+    id_vector parents;
     struct id_index index;
     id_vector hashes; /* working space */
 };

@@ -30,11 +30,13 @@ static inline uint64_t word_bytes_between(uint64_t word, unsigned low, unsigned 
     return (word + IN_EACH_BYTE(0x80 - low)) & ~(word + IN_EACH_BYTE(0x7f - high)) & ~word & IN_EACH_BYTE(0x80);
 }
 
-/* Passes up to 16 spaces. */
-static inline const char *word_skip_spaces(const char *text)
+/* Of eight digits, where a space or a NUL counts as 0. */
+static inline uint32_t word_decimal_value(uint64_t word)
 {
-    const unsigned count = word_leading_zero_bytes(word_at(text) ^ IN_EACH_BYTE(' '));
-    return text + (count < 8 ? count : 8 + word_leading_zero_bytes(word_at(text + 8) ^ IN_EACH_BYTE(' ')));
+    word &= IN_EACH_BYTE(0x0f);
+    word = (word * 10 + (word >> 8)) & UINT64_C(0x00ff00ff00ff00ff);
+    word = (word * 100 + (word >> 16)) & UINT64_C(0x0000ffff0000ffff);
+    return (uint32_t)(word * 10000 + (word >> 32));
 }
 
 /* Reads up to eight decimal digits, and returns how many. */
@@ -42,11 +44,15 @@ static inline unsigned word_decimal(const char *text, uint32_t *value)
 {
     const uint64_t word = word_at(text);
     const unsigned count = word_leading_zero_bytes(word_bytes_between(word, '0', '9') ^ IN_EACH_BYTE(0x80));
-    uint64_t digits = count ? (word & IN_EACH_BYTE(0x0f)) << (64 - 8 * count) : 0;
-    digits = (digits * 10 + (digits >> 8)) & UINT64_C(0x00ff00ff00ff00ff);
-    digits = (digits * 100 + (digits >> 16)) & UINT64_C(0x0000ffff0000ffff);
-    *value = (uint32_t)(digits * 10000 + (digits >> 32));
+    *value = count ? word_decimal_value(word << (64 - 8 * count)) : 0;
     return count;
+}
+
+/* Whether the word is any spaces and then at least one digit, as "%8u" prints. */
+static inline bool word_is_padded_decimal(uint64_t word)
+{
+    const uint64_t digits = (word_bytes_between(word, '0', '9') >> 7) * 0xff;
+    return (((word ^ IN_EACH_BYTE(' ')) | digits << 8) & ~digits) == 0 && digits != 0;
 }
 
 /* Reads up to eight lower-case hexadecimal digits, and returns how many. */
