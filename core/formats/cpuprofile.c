@@ -1,0 +1,110 @@
+/* V8's CPU profiles, from Node, Deno and Chrome: alone, or inside a trace. */
+#include "core/formats/cpuprofile/figures.h"
+#include "core/formats/cpuprofile/trace.h"
+#include "core/formats/reader.h"
+
+static enum certainty probe(const struct source_head *head)
+{
+    const struct slice text = json_head_document(head->text);
+    if (slice_starts(text, "[")) {
+        if (!slice_starts(slice_trim_start(slice_from(text, 1)), "{"))
+            return NOT_MINE;
+        return json_head_has_key(text, 2, "ph") ? JSON_KEYS_FIT : LINES_FIT;
+    }
+    const bool has_tree = json_head_has_key(text, 1, "nodes") || json_head_has_key(text, 1, "head") ||
+                          json_head_has_key(text, 1, "profile");
+    if ((has_tree && (json_head_has_key(text, JSON_ANY_DEPTH, "callFrame") ||
+                      json_head_has_key(text, JSON_ANY_DEPTH, "functionName"))) ||
+        json_head_has_key(text, 1, "traceEvents") || json_head_has_key(text, JSON_ANY_DEPTH, "timeDeltas"))
+        return JSON_KEYS_FIT;
+    /* Members come in any order, and these can fill the head. */
+    if (!head->is_whole && (json_head_has_key(text, 1, "samples") || json_head_has_key(text, 1, "metadata") ||
+                            (has_tree && json_head_has_key(text, 2, "samples"))))
+        return LINES_FIT;
+    return NOT_MINE;
+}
+
+struct document {
+    struct v8_content content;
+    struct v8_part profile;
+    struct v8_trace trace;
+    bool is_trace;
+};
+
+static void read_document(struct document *document)
+{
+    struct v8_content *content = &document->content;
+    struct json *json = &content->json;
+    document->profile = v8_begin_part(content);
+    document->is_trace = json_peek(json) == JSON_ARRAY;
+    struct slice key;
+    if (document->is_trace)
+        v8_read_trace(content, &document->trace);
+    const bool is_object = json_enter_object(json);
+    while (is_object && json_next_member(json, &key))
+        if (slice_is(key, "traceEvents")) {
+            document->is_trace = true;
+            v8_read_trace(content, &document->trace);
+        } else if (slice_is(key, "profile")) {
+            v8_read_profile(content, &document->profile);
+        } else {
+            v8_read_member(content, &document->profile, key);
+        }
+    v8_end_part(content, &document->profile);
+}
+
+static bool refuse(const struct json *json, const char *if_whole, const char *if_not)
+{
+    if (json_ok(json))
+        return diag_fail(json->stream->diag, (struct where){json->stream->name, 0}, "%s", if_whole);
+    return json_refuse(json, if_not);
+}
+
+static bool build(struct document *document)
+{
+    struct v8_content *content = &document->content;
+    const struct json *json = &content->json;
+    if (content->is_heap_profile)
+        return diag_fail(content->diag, (struct where){json->stream->name, 0},
+                         "this is a .heapprofile, which ncprof does not read. `node --cpu-prof` makes a CPU profile");
+    if (document->is_trace && document->trace.events.count == 0)
+        return refuse(json,
+                      "this JSON is no trace with a CPU profile in it. Record one in Chrome's Performance panel, with "
+                      "JavaScript samples on",
+                      "no CPU profile comes before");
+    if (!document->is_trace && !document->profile.has_all_nodes)
+        return refuse(json, "this JSON is no CPU profile: it has no nodes", "its call tree is incomplete");
+    if (!(document->is_trace ? v8_build_trace(content, &document->trace)
+                             : v8_build_profile(content, &document->profile, 1, NO_ID)))
+        return refuse(json, "the profile is empty: it has no samples", "no sample has its time");
+    if (!json_ok(json))
+        json_warn_partial(json, "only the samples before are counted");
+    return diag_ok(content->diag);
+}
+
+static bool read_stream(struct reading *reading, struct stream *stream)
+{
+    struct document document = {.content = {.builder = reading->builder, .diag = reading->diag}};
+    json_begin(&document.content.json, stream);
+    read_document(&document);
+    json_end(&document.content.json);
+    const bool is_built = diag_ok(reading->diag) && build(&document);
+    v8_trace_free(&document.trace);
+    v8_content_free(&document.content);
+    return is_built;
+}
+
+const struct reader reader_cpuprofile = {
+    .name = "cpuprofile",
+    .summary = "CPU profiles from Node, Deno and Chrome, alone or in a trace",
+    .probe = probe,
+    .read_stream = read_stream,
+    .mode = STREAM_TEXT,
+    .advice =
+        {
+            [ADVICE_BLIND_SPOTS] =
+                "V8 samples JavaScript only: native code counts for its caller or for [program], and "
+                "waiting for [idle]. There are no call counts.",
+            [ADVICE_THREADS] = "Node writes one file for each worker. Open them together:\nncprof CPU.*.cpuprofile",
+        },
+};

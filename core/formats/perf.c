@@ -1,0 +1,125 @@
+/* Linux perf: the text of `perf script`, and perf.data by way of that command. */
+#include "core/formats/load/pieces.h"
+#include "core/formats/perf/data_file.h"
+#include "core/formats/perf/lines.h"
+#include "core/formats/perf/recording.h"
+#include "core/formats/shared/perf_words.h"
+
+enum { MOST_LINES_BEFORE_SAMPLES = 20 }; /* a prompt, or warnings that perf printed into the same file */
+
+static bool is_start_of_samples(struct slice line, struct slice rest, bool is_first)
+{
+    struct perf_header header, second;
+    if (!perf_parse_header(line, &header) || !(header.has_time || is_first))
+        return false;
+    struct slice next = {0};
+    while (slice_trim(next).length == 0 && slice_take_line(&rest, &next))
+        continue;
+    return header.is_side_record || header.frame.length || perf_is_frame(next) || perf_parse_header(next, &second) ||
+           (header.has_time && header.event.length && slice_trim(next).length == 0);
+}
+
+static enum certainty probe(const struct source_head *head)
+{
+    if (perf_is_data_file(head->bytes))
+        return SIGNATURE;
+    size_t other_lines = 0;
+    bool has_perf_header = false;
+    struct slice rest = head->text;
+    for (struct slice line; other_lines <= MOST_LINES_BEFORE_SAMPLES && slice_take_line(&rest, &line);) {
+        const struct slice trimmed = slice_trim(line);
+        if (trimmed.length == 0 || perf_is_comment(trimmed))
+            has_perf_header |= slice_starts(trimmed, "# captured on");
+        else if (is_start_of_samples(line, rest, other_lines == 0))
+            return LINES_FIT;
+        else
+            other_lines += other_lines || !perf_is_prompt(trimmed);
+    }
+    return has_perf_header && other_lines == 0 ? LINES_FIT : NOT_MINE;
+}
+
+static void read_block(struct piece *piece)
+{
+    piece->result = memory_zeroed(1, sizeof(struct perf_block));
+    if (diag_allocated(piece->diag, piece->result != NULL))
+        perf_block_read(piece->result, piece->stream);
+}
+
+static void join_block(struct piece *piece)
+{
+    struct perf_recording *recording = piece->context;
+    struct perf_block *block = piece->result;
+    if (!block)
+        return;
+    if (piece->is_last && block->bare_last_header && (block->has_call_chains || recording->has_call_chains)) {
+        block->samples.count--;
+        diag_warn_partial(piece->diag, NOWHERE, "the file is cut off before its last sample's frames; it is left out");
+    }
+    if (diag_ok(piece->diag))
+        diag_allocated(piece->diag, perf_recording_add(recording, block));
+    perf_block_free(block);
+    memory_free(block);
+}
+
+static bool read_samples(struct reading *reading, struct stream *text, struct perf_recording *recording)
+{
+    const struct piece_plan plan = {
+        .read = read_block, .join = join_block, .context = recording, .cut = perf_block_cut};
+    return read_blocks(reading, text, &plan);
+}
+
+static bool read_data_file(struct reading *reading, struct stream *data, struct perf_recording *recording)
+{
+    struct perf_script script;
+    if (!perf_script_start(&script, reading->files[0], data, reading->diag))
+        return false;
+    read_samples(reading, script.text, recording);
+    return perf_script_finish(&script, recording->costs.count > 0);
+}
+
+static bool read_text(struct reading *reading, struct stream *text, struct perf_recording *recording)
+{
+    return read_samples(reading, text, recording) &&
+           (recording->costs.count > 0 ||
+            diag_fail(reading->diag, (struct where){text->name, 0},
+                      "there are no samples in it. Give the output of `perf script` with its usual fields"));
+}
+
+static bool read_run(struct reading *reading)
+{
+    struct stream *stream = source_open(reading->files[0], STREAM_BINARY, reading->diag);
+    if (!stream)
+        return false;
+    struct perf_recording recording = {0};
+    bool is_read;
+    if (perf_is_data_file(stream_peek(stream, strlen("PERFILE2")))) {
+        is_read = read_data_file(reading, stream, &recording);
+    } else {
+        stream = stream_as_text(stream);
+        is_read = stream && read_text(reading, stream, &recording);
+    }
+    stream_close(stream);
+    if (is_read && !recording.has_call_chains)
+        builder_advise(reading->builder, ADVICE_BLIND_SPOTS,
+                       PERF_BLIND_SPOTS " This recording has no callers either. For those:\nperf record -g COMMAND");
+    is_read = is_read && perf_recording_build(&recording, reading);
+    perf_recording_free(&recording);
+    return is_read;
+}
+
+const struct reader reader_perf = {
+    .name = "perf",
+    .summary = "Linux perf: perf.data, or the text of `perf script`",
+    .probe = probe,
+    .read_run = read_run,
+    .advice =
+        {
+            [ADVICE_BLIND_SPOTS] = PERF_BLIND_SPOTS,
+            [ADVICE_STACKS] = "perf keeps callers only when asked:\nperf record -g COMMAND",
+            [ADVICE_THREADS] = "Threads need the field tid:\nperf script -F +tid",
+            [ADVICE_TIMELINE] = "The timeline needs the field time:\nperf script -F +time",
+            [ADVICE_ADDRESSES] = "Addresses need the field ip:\nperf script -F +ip,+sym,+dso",
+            [ADVICE_SOURCE] = "perf prints source lines only when asked:\n"
+                              "perf script -F +srcline --full-source-path | ncprof",
+        },
+};

@@ -1,0 +1,221 @@
+/* Cutting a block of `perf script` text into samples. */
+#include "core/formats/perf/block.h"
+
+#include "core/base/limits.h"
+#include "core/formats/perf/lines.h"
+
+enum place {
+    BETWEEN_SAMPLES,
+    AFTER_HEADER,
+    AFTER_ONE_LINE_SAMPLE, /* unless a call chain follows after all */
+    IN_CALL_CHAIN,
+    IN_SIDE_RECORD,
+};
+
+struct scanner {
+    struct perf_block *block;
+    struct stream *stream;
+    enum place place;
+    size_t first_frame;      /* of the open sample */
+    struct slice last_frame; /* the text of its latest frame; the whole block stays buffered */
+    uint32_t last_command, last_event;
+};
+
+static bool is_in_sample(const struct scanner *scanner)
+{
+    return scanner->place != BETWEEN_SAMPLES && scanner->place != IN_SIDE_RECORD;
+}
+
+static void close_sample(struct scanner *scanner)
+{
+    struct perf_block *block = scanner->block;
+    if (is_in_sample(scanner)) {
+        const size_t depth = block->frames.count - scanner->first_frame;
+        if (depth > LIMIT_STACK_DEPTH)
+            diag_fail(scanner->stream->diag, stream_where(scanner->stream), "a stack passes the limit of %d frames",
+                      LIMIT_STACK_DEPTH);
+        vector_last(&block->samples).depth = (uint32_t)depth;
+        block->has_one_line_samples |= scanner->place == AFTER_ONE_LINE_SAMPLE;
+    }
+    scanner->place = BETWEEN_SAMPLES;
+}
+
+static bool push_frame(struct scanner *scanner, struct slice text)
+{
+    const uint32_t id = strings_intern(&scanner->block->frame_texts, text);
+    scanner->last_frame = text;
+    return id != NO_ID && vector_push(&scanner->block->frames, id);
+}
+
+/* Neighbouring samples mostly have the same words. */
+static bool intern_word(struct strings *words, struct slice word, uint32_t *last)
+{
+    if (*last == NO_ID || !slice_equal(strings_get(words, *last), word))
+        *last = strings_intern(words, word);
+    return *last != NO_ID;
+}
+
+static bool open_sample(struct scanner *scanner, const struct perf_header *header)
+{
+    struct perf_block *block = scanner->block;
+    close_sample(scanner);
+    if (header->is_side_record) {
+        scanner->place = IN_SIDE_RECORD;
+        return true;
+    }
+    if (!intern_word(&block->words, header->command, &scanner->last_command) ||
+        !intern_word(&block->words, header->event, &scanner->last_event))
+        return false;
+    const struct perf_sample sample = {
+        .nanoseconds = header->nanoseconds,
+        .period = header->has_period ? header->period : 1,
+        .tid = header->tid,
+        .command = scanner->last_command,
+        .event = scanner->last_event,
+        .has_tid = header->has_tid,
+        .has_time = header->has_time,
+        .has_period = header->has_period,
+    };
+    if (!vector_push(&block->samples, sample))
+        return false;
+    scanner->first_frame = block->frames.count;
+    scanner->place = header->frame.length ? AFTER_ONE_LINE_SAMPLE : AFTER_HEADER;
+    return !header->frame.length || push_frame(scanner, header->frame);
+}
+
+static bool add_frame_line(struct scanner *scanner, struct slice line)
+{
+    if (scanner->place != IN_CALL_CHAIN) {
+        scanner->block->frames.count = scanner->first_frame;
+        scanner->block->has_call_chains = true;
+        scanner->place = IN_CALL_CHAIN;
+    }
+    return push_frame(scanner, line);
+}
+
+/* A frame and the source line right under it are kept as one text. */
+static bool add_source_line(struct scanner *scanner, struct slice line)
+{
+    const struct slice frame = scanner->last_frame;
+    if (scanner->place == AFTER_HEADER || line.data - (frame.data + frame.length) > (ptrdiff_t)strlen("\r\n") ||
+        slice_find_byte(frame, '\n') != SLICE_NOT_FOUND)
+        return true;
+    scanner->block->frames.count--;
+    return push_frame(scanner, slice_between(frame.data, line.data + line.length));
+}
+
+/* A frame such as "401234 Interpreter: (a.map)" has the shape of a header without a time. */
+static bool starts_sample(struct slice line, bool expects_frames, struct perf_header *header)
+{
+    if (expects_frames && slice_starts(line, "\t") && perf_is_frame(line) && !slice_has(line, ": "))
+        return false;
+    return perf_parse_header(line, header) && (header->has_time || !expects_frames || !perf_is_frame(line));
+}
+
+static void skip_line(const struct scanner *scanner, struct slice trimmed)
+{
+    struct stream *stream = scanner->stream;
+    if (scanner->place == IN_SIDE_RECORD || perf_is_prompt(trimmed))
+        return;
+    if (is_in_sample(scanner) || perf_is_frame(trimmed))
+        diag_warn_partial(stream->diag, stream_where(stream), "skipped a line that is no frame of a sample: %.*s",
+                          SLICE_SHOWN(trimmed));
+    else
+        diag_warn(stream->diag, stream_where(stream), "skipped a line that starts no sample: %.*s",
+                  SLICE_SHOWN(trimmed));
+}
+
+/* False when memory runs out. */
+static bool read_line(struct scanner *scanner, struct slice line)
+{
+    const struct slice trimmed = slice_trim(line);
+    struct perf_header header;
+    if (trimmed.length == 0) {
+        close_sample(scanner);
+        return true;
+    }
+    if (perf_is_comment(trimmed))
+        return strings_intern(&scanner->block->comments, trimmed) != NO_ID;
+    const bool expects_frames = scanner->place == AFTER_HEADER || scanner->place == IN_CALL_CHAIN;
+    if (starts_sample(line, expects_frames, &header))
+        return open_sample(scanner, &header);
+    if (is_in_sample(scanner) && perf_is_source_line(line))
+        return add_source_line(scanner, line);
+    if (is_in_sample(scanner) && perf_is_frame(line))
+        return add_frame_line(scanner, line);
+    skip_line(scanner, trimmed);
+    return true;
+}
+
+/* A last line without a newline is whole only if it ends in a module. */
+static bool is_cut(struct slice line)
+{
+    const struct slice trimmed = slice_trim(line);
+    struct perf_header header;
+    if (perf_is_comment(trimmed) || (perf_is_prompt(trimmed) && !perf_is_frame(trimmed)))
+        return false;
+    const struct slice frame = perf_parse_header(line, &header) && header.has_time ? header.frame : trimmed;
+    return !frame.length || !perf_parse_frame(frame).names_module;
+}
+
+static void drop_cut_sample(struct scanner *scanner, struct slice line)
+{
+    if (scanner->place == AFTER_HEADER || scanner->place == IN_CALL_CHAIN) {
+        scanner->block->samples.count--;
+        scanner->block->frames.count = scanner->first_frame;
+        scanner->place = BETWEEN_SAMPLES;
+    } else if (slice_trim(line).length == 0) {
+        return;
+    }
+    diag_warn_partial(scanner->stream->diag, stream_where(scanner->stream),
+                      "the file is cut off inside a sample, which is left out");
+}
+
+/* The bulk of a file: a line of a call chain that was a frame before. */
+static inline bool add_known_frame(struct scanner *scanner, struct slice line)
+{
+    if (scanner->place != IN_CALL_CHAIN || line.length == 0)
+        return false;
+    const uint32_t id = strings_find(&scanner->block->frame_texts, line);
+    scanner->last_frame = id == NO_ID ? scanner->last_frame : line;
+    return id != NO_ID && vector_push(&scanner->block->frames, id);
+}
+
+void perf_block_read(struct perf_block *block, struct stream *stream)
+{
+    struct scanner scanner = {.block = block, .stream = stream, .last_command = NO_ID, .last_event = NO_ID};
+    for (struct slice line; stream_line(stream, &line);) {
+        if (stream->line_is_unfinished && is_cut(line))
+            drop_cut_sample(&scanner, line);
+        else if (!add_known_frame(&scanner, line) && !diag_allocated(stream->diag, read_line(&scanner, line)))
+            return;
+    }
+    if (scanner.place == AFTER_HEADER)
+        block->bare_last_header = stream->line;
+    close_sample(&scanner);
+}
+
+size_t perf_block_cut(struct slice data)
+{
+    for (size_t end = slice_find_last_byte(data, '\n'); end != SLICE_NOT_FOUND;) {
+        const size_t previous_end = slice_find_last_byte(slice_head(data, end), '\n');
+        const size_t start = previous_end == SLICE_NOT_FOUND ? 0 : previous_end + 1;
+        const struct slice line = slice_from(slice_head(data, end), start), trimmed = slice_trim(line);
+        struct perf_header header;
+        if (trimmed.length == 0)
+            return end + 1;
+        if (!perf_is_comment(trimmed) && starts_sample(line, true, &header))
+            return start;
+        end = previous_end;
+    }
+    return 0;
+}
+
+void perf_block_free(struct perf_block *block)
+{
+    vector_free(&block->samples);
+    vector_free(&block->frames);
+    strings_free(&block->frame_texts);
+    strings_free(&block->words);
+    strings_free(&block->comments);
+}

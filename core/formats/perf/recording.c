@@ -1,0 +1,210 @@
+/* Adding up the samples of `perf script`, and making metrics and threads of them. */
+#include "core/formats/perf/recording.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "core/base/limits.h"
+#include "core/base/number.h"
+#include "core/formats/perf/frames.h"
+#include "core/formats/shared/perf_words.h"
+
+/* The id of `key` in a vector that `index` indexes; a new key gets the item given last. NO_ID without memory. */
+#define FIND_OR_ADD(index, key, vector, ...)                                                                           \
+    (vector_reserve(vector, 1)                                                                                         \
+         ? ((vector)->items[(vector)->count] = (__VA_ARGS__), find_or_count(index, key, &(vector)->count))             \
+         : NO_ID)
+
+static inline uint32_t find_or_count(struct id_map *index, uint64_t key, size_t *count)
+{
+    const uint32_t id = id_map_intern(index, key, (uint32_t)*count);
+    *count += id == *count;
+    return id;
+}
+
+/* A block's ids as the recording's. */
+struct translation {
+    id_vector frames, words;
+    id_vector path;
+};
+
+static bool adopt_strings(struct strings *all, const struct strings *some, id_vector *ids)
+{
+    for (uint32_t i = 0; i < strings_count(some); i++) {
+        const uint32_t id = strings_intern(all, strings_get(some, i));
+        if (id > LIMIT_IDS || (ids && !vector_push(ids, id)))
+            return false;
+    }
+    return true;
+}
+
+static uint32_t stack_of(struct perf_recording *recording, struct translation *translation, const uint32_t *leaf_first,
+                         size_t depth)
+{
+    if (!vector_extend(&translation->path, depth, 0))
+        return NO_ID;
+    for (size_t i = 0; i < depth; i++)
+        translation->path.items[depth - 1 - i] = perf_frame_number(translation->frames.items[leaf_first[i]], i == 0);
+    return stack_tree_path(&recording->stacks, translation->path.items, depth);
+}
+
+static uint32_t track_of(struct perf_recording *recording, const struct perf_sample *sample, const uint32_t *words)
+{
+    const uint32_t name = words[sample->event];
+    const uint32_t event = FIND_OR_ADD(&recording->event_index, id_pair(name, sample->has_period), &recording->events,
+                                       (struct perf_event){.name = name, .has_period = sample->has_period});
+    const uint32_t thread =
+        FIND_OR_ADD(&recording->thread_index, (uint64_t)(sample->has_tid ? sample->tid : INT64_MIN),
+                    &recording->threads, (struct perf_thread){.tid = sample->tid, .has_tid = sample->has_tid});
+    if (event == NO_ID || thread == NO_ID)
+        return NO_ID;
+    recording->threads.items[thread].command = words[sample->command];
+    return FIND_OR_ADD(&recording->track_index, id_pair(event, thread), &recording->tracks,
+                       (struct perf_track){event, thread});
+}
+
+static bool add_time(struct perf_recording *recording, uint32_t event, const struct perf_sample *sample)
+{
+    if (!recording->has_times || sample->nanoseconds < recording->span.first)
+        recording->span.first = sample->nanoseconds;
+    if (sample->nanoseconds > recording->span.last)
+        recording->span.last = sample->nanoseconds;
+    recording->has_times = true;
+    /* So many events are refused in the end. */
+    return event >= LIMIT_METRICS ||
+           perf_timeline_add(&recording->events.items[event].timeline, sample->nanoseconds, (double)sample->period);
+}
+
+static bool add_sample(struct perf_recording *recording, const struct perf_sample *sample, uint32_t stack,
+                       const uint32_t *words)
+{
+    const uint32_t track = track_of(recording, sample, words);
+    if (stack == NO_ID || track == NO_ID)
+        return false;
+    const uint32_t cost = FIND_OR_ADD(&recording->cost_index, id_pair(track, stack), &recording->costs,
+                                      (struct perf_cost){.track = track, .stack = stack});
+    if (cost == NO_ID)
+        return false;
+    recording->costs.items[cost].period += (double)sample->period;
+    recording->costs.items[cost].samples++;
+    return !sample->has_time || add_time(recording, recording->tracks.items[track].event, sample);
+}
+
+bool perf_recording_add(struct perf_recording *recording, const struct perf_block *block)
+{
+    struct translation translation = {0};
+    bool has_memory = adopt_strings(&recording->frame_texts, &block->frame_texts, &translation.frames) &&
+                      adopt_strings(&recording->words, &block->words, &translation.words) &&
+                      adopt_strings(&recording->comments, &block->comments, NULL);
+    for (size_t i = 0, first_frame = 0; has_memory && i < block->samples.count; i++) {
+        const struct perf_sample *sample = &block->samples.items[i];
+        const uint32_t stack = sample->depth
+                                   ? stack_of(recording, &translation, &block->frames.items[first_frame], sample->depth)
+                                   : EMPTY_STACK;
+        has_memory = add_sample(recording, sample, stack, translation.words.items);
+        first_frame += sample->depth;
+    }
+    recording->has_call_chains |= block->has_call_chains;
+    recording->has_one_line_samples |= block->has_one_line_samples;
+    vector_free(&translation.frames);
+    vector_free(&translation.words);
+    vector_free(&translation.path);
+    return has_memory;
+}
+
+/* The recording's ids as the builder's. */
+struct built {
+    id_vector columns, threads, nodes;
+    uint32_t counted_event; /* whose samples the metric "samples" counts, or NO_ID */
+    column_id samples;
+};
+
+static bool build_metrics(const struct perf_recording *recording, struct builder *builder, struct built *built)
+{
+    bool has_time = false, has_samples = false;
+    for (uint32_t i = 0; i < recording->events.count; i++) {
+        const struct perf_event *event = &recording->events.items[i];
+        const struct slice name = strings_get(&recording->words, event->name);
+        struct metric_spec metric = name.length ? (struct metric_spec){.name = name} : PERF_SAMPLES_METRIC;
+        if (event->has_period)
+            metric = perf_event_metric(name, &has_time);
+        metric.detail = DETAIL_STACKS;
+        if (metric.priority > 0)
+            built->counted_event = i;
+        has_samples |= slice_is(metric.name, "samples");
+        if (!vector_push(&built->columns, builder_metric(builder, &metric)))
+            return false;
+        perf_timeline_build(&event->timeline, recording->span, &metric, builder);
+        if (name.length)
+            builder_metadata(builder, SLICE("event"), name);
+    }
+    if (has_samples) {
+        built->counted_event = NO_ID;
+        return true;
+    }
+    struct metric_spec samples = PERF_SAMPLES_METRIC;
+    samples.detail = DETAIL_STACKS;
+    built->samples = builder_metric(builder, &samples);
+    return true;
+}
+
+static bool build_threads(const struct perf_recording *recording, struct builder *builder, struct built *built)
+{
+    for (size_t i = 0; i < recording->threads.count; i++) {
+        const struct perf_thread *thread = &recording->threads.items[i];
+        char tid[NUMBER_TEXT_SIZE];
+        (void)snprintf(tid, sizeof tid, "%" PRId64, thread->tid);
+        const struct slice command = strings_get(&recording->words, thread->command);
+        if (!vector_push(&built->threads, thread->has_tid ? builder_thread(builder, slice_of(tid), command) : NO_ID))
+            return false;
+    }
+    return true;
+}
+
+static void build_costs(const struct perf_recording *recording, struct builder *builder, const struct built *built)
+{
+    for (size_t i = 0; i < recording->costs.count; i++) {
+        const struct perf_cost *cost = &recording->costs.items[i];
+        const struct perf_track track = recording->tracks.items[cost->track];
+        const struct scope scope = IN_THREAD(built->threads.items[track.thread]);
+        const node_id node =
+            cost->stack == EMPTY_STACK ? builder_stack(builder, NULL, 0) : built->nodes.items[cost->stack];
+        builder_add(builder, scope, built->columns.items[track.event], FACT_STACK, node, cost->period);
+        if (track.event == built->counted_event)
+            builder_add(builder, scope, built->samples, FACT_STACK, node, cost->samples);
+    }
+}
+
+bool perf_recording_build(const struct perf_recording *recording, struct reading *reading)
+{
+    struct builder *builder = reading->builder;
+    for (uint32_t i = 0; i < strings_count(&recording->comments); i++)
+        perf_note_comment(builder, strings_get(&recording->comments, i));
+    struct built built = {0};
+    if (diag_allocated(reading->diag,
+                       build_metrics(recording, builder, &built) && build_threads(recording, builder, &built)) &&
+        perf_build_nodes(recording, reading, &built.nodes))
+        build_costs(recording, builder, &built);
+    vector_free(&built.columns);
+    vector_free(&built.threads);
+    vector_free(&built.nodes);
+    return diag_ok(reading->diag);
+}
+
+void perf_recording_free(struct perf_recording *recording)
+{
+    strings_free(&recording->frame_texts);
+    strings_free(&recording->words);
+    strings_free(&recording->comments);
+    stack_tree_free(&recording->stacks);
+    for (size_t i = 0; i < recording->events.count; i++)
+        perf_timeline_free(&recording->events.items[i].timeline);
+    vector_free(&recording->events);
+    vector_free(&recording->threads);
+    vector_free(&recording->tracks);
+    vector_free(&recording->costs);
+    id_map_free(&recording->event_index);
+    id_map_free(&recording->thread_index);
+    id_map_free(&recording->track_index);
+    id_map_free(&recording->cost_index);
+}

@@ -1,0 +1,135 @@
+/* The tables of `perf report --stdio`. The call chains drawn under rows are pruned and repeat each other, so they are
+ * not read. */
+#include <math.h>
+
+#include "core/base/number.h"
+#include "core/formats/perf_report/metrics.h"
+#include "core/formats/reader.h"
+#include "core/formats/shared/perf_words.h"
+
+struct parser {
+    struct builder *builder;
+    struct stream *stream;
+    struct diag *diag;
+    VECTOR(struct report_section) sections; /* those that are done and have rows */
+    struct report_section open;
+    struct text heading; /* the line before, if it may be one */
+};
+
+static enum certainty probe(const struct source_head *head)
+{
+    struct slice rest = head->text;
+    for (struct slice line; slice_take_line(&rest, &line);) {
+        struct slice after = rest, next = {0};
+        struct report_layout layout;
+        if (report_may_be_heading(line) && slice_take_line(&after, &next) && report_parse_layout(line, next, &layout))
+            return TABLE_IN_TEXT;
+    }
+    return NOT_MINE;
+}
+
+static bool close_section(struct parser *parser)
+{
+    const bool is_kept =
+        parser->open.rows.count && diag_allocated(parser->diag, vector_push(&parser->sections, parser->open));
+    if (!is_kept)
+        report_section_free(&parser->open);
+    parser->open = (struct report_section){.event_count = NAN};
+    return diag_ok(parser->diag);
+}
+
+static bool start_table(struct parser *parser, const struct report_layout *layout)
+{
+    const struct where where = {parser->stream->name, parser->stream->line - 1};
+    if (layout->is_hierarchy)
+        return diag_fail(parser->diag, where,
+                         "a report made with --hierarchy repeats each cost at every level. Run `perf report --stdio` "
+                         "without it, or open perf.data");
+    if (!layout->has[REPORT_SYMBOL] && !layout->has[REPORT_MODULE])
+        return diag_fail(parser->diag, where,
+                         "the report has neither a Symbol nor a Shared Object column. Add `sym` to its --sort, or "
+                         "open perf.data");
+    if (parser->open.rows.count && !close_section(parser))
+        return false;
+    parser->open.layout = *layout;
+    return true;
+}
+
+static bool read_comment(struct parser *parser, struct slice comment)
+{
+    struct slice rest = comment;
+    uint64_t count;
+    if (slice_take(&rest, "# Samples:"))
+        return close_section(parser) &&
+               diag_allocated(parser->diag, report_name_events(&parser->open, parser->builder, rest));
+    if (slice_take(&rest, "# Event count (approx.):") && number_parse_u64(slice_trim(rest), &count))
+        parser->open.event_count = (double)count;
+    else if (report_may_be_heading(comment))
+        text_append(&parser->heading, comment);
+    perf_note_comment(parser->builder, comment);
+    return diag_allocated(parser->diag, !parser->heading.failed);
+}
+
+static bool read_row(struct parser *parser, struct slice line)
+{
+    struct report_section *section = &parser->open;
+    const struct report_cells cells = report_cut_row(&section->layout, line);
+    const bool is_row = report_is_row(&section->layout, &cells);
+    const struct where where = stream_where(parser->stream);
+    /* A paste often lacks its last newline, but perf's own output never does. */
+    if (parser->stream->line_is_unfinished && !isnan(section->event_count) && slice_has(line, "%")) {
+        diag_warn_partial(parser->diag, where, "the last row has no line end and may be cut off, so it is left out");
+        return true;
+    }
+    return !is_row || report_add_row(section, parser->builder, &cells, parser->diag, where);
+}
+
+static bool read_line(struct parser *parser, struct slice line)
+{
+    struct report_layout layout;
+    if (parser->heading.length && report_parse_layout(text_slice(&parser->heading), line, &layout) &&
+        !start_table(parser, &layout))
+        return false;
+    text_truncate(&parser->heading, 0);
+    const struct slice trimmed = slice_trim(line);
+    return slice_starts(trimmed, "#") ? read_comment(parser, trimmed) : read_row(parser, line);
+}
+
+static bool read_stream(struct reading *reading, struct stream *stream)
+{
+    struct parser parser = {
+        .builder = reading->builder, .stream = stream, .diag = reading->diag, .open = {.event_count = NAN}};
+    for (struct slice line; stream_line(stream, &line) && read_line(&parser, line);)
+        continue;
+    const struct where where = {stream->name, 0};
+    if (close_section(&parser) && parser.sections.count == 0)
+        diag_fail(reading->diag, where, "the report has no rows");
+    report_build(parser.sections.items, parser.sections.count, reading->builder, reading->diag, where);
+    for (size_t i = 0; i < parser.sections.count; i++)
+        report_section_free(&parser.sections.items[i]);
+    vector_free(&parser.sections);
+    text_free(&parser.heading);
+    return diag_ok(reading->diag);
+}
+
+#define OPEN_THE_RECORDING "Open the recording itself:\nncprof perf.data"
+
+const struct reader reader_perf_report = {
+    .name = "perf-report",
+    .summary = "the tables of `perf report --stdio`",
+    .probe = probe,
+    .read_stream = read_stream,
+    .mode = STREAM_TEXT,
+    .advice =
+        {
+            [ADVICE_BLIND_SPOTS] = PERF_BLIND_SPOTS,
+            [ADVICE_STACKS] = "A report has no whole stacks. Record with -g, and open the recording itself:\n"
+                              "perf record -g COMMAND; ncprof perf.data",
+            [ADVICE_THREADS] = "A report has threads only if it is sorted by them:\n"
+                               "perf report --stdio --sort pid,dso,sym",
+            [ADVICE_TIMELINE] = "A report has no sample times. " OPEN_THE_RECORDING,
+            [ADVICE_ADDRESSES] = "A report has no addresses. " OPEN_THE_RECORDING,
+            [ADVICE_SOURCE] = "A report has source lines only if it is sorted by them:\n"
+                              "perf report --stdio --sort dso,sym,srcline",
+        },
+};

@@ -1,0 +1,193 @@
+/* pprof's profile.proto, which Go and many continuous profilers write. */
+#include "core/base/limits.h"
+#include "core/formats/pprof/locations.h"
+#include "core/formats/pprof/metrics.h"
+#include "core/formats/shared/allocator_frames.h"
+
+enum { FEWEST_MESSAGES_OF_A_PART = 3, SAMPLES_PER_STEP = 4096 };
+
+static bool is_message_field(uint64_t number)
+{
+    return (number >= PROFILE_SAMPLE_TYPE && number <= PROFILE_STRING) || number == PROFILE_PERIOD_TYPE;
+}
+
+/* Whether a top-level field is as profile.proto has it. */
+static bool fits(const struct wire_field *field, bool is_first_string)
+{
+    if (!is_message_field(field->number))
+        return field->number < PROFILE_FIELD_END && (field->type == WIRE_VARINT || field->number == PROFILE_COMMENT);
+    if (field->type != WIRE_BYTES)
+        return false;
+    if (field->number == PROFILE_STRING)
+        return !is_first_string || field->content.length == 0;
+    /* Each message starts with a low field, whose key is a byte that text does not have. */
+    return field->content.length == 0 || ((uint8_t)field->content.data[0] <= '"' && field->content.data[0] != ' ' &&
+                                          !wire_numbers(field->content).is_damaged);
+}
+
+/* There is no signature. A whole file must parse to its end; of a part, every field must be a known one. */
+static enum certainty probe(const struct source_head *head)
+{
+    struct bytes profile = {.rest = head->bytes};
+    size_t messages = 0;
+    bool has_type = false, has_string = false, has_unknown_field = false;
+    for (struct wire_field field; wire_next(&profile, &field);) {
+        if (field.number < PROFILE_FIELD_END && !fits(&field, !has_string))
+            return NOT_MINE;
+        has_unknown_field |= field.number >= PROFILE_FIELD_END;
+        messages += !has_unknown_field && is_message_field(field.number) && field.content.length;
+        has_type |= field.number == PROFILE_SAMPLE_TYPE;
+        has_string |= field.number == PROFILE_STRING;
+    }
+    const bool is_whole = head->is_whole && !profile.overrun && has_type && has_string;
+    return is_whole || (messages >= FEWEST_MESSAGES_OF_A_PART && profile.rest.length == 0) ? STRUCTURE_FITS : NOT_MINE;
+}
+
+struct sample_reader {
+    const struct pprof_tables *tables;
+    struct builder *builder;
+    struct diag *diag;
+    struct pprof_locations locations;
+    struct pprof_metrics metrics;
+    struct allocator_frames allocator;
+    size_t kept;
+
+    /* Of the sample in hand. */
+    id_vector stack; /* leaf first */
+    double_vector values;
+    VECTOR(struct slice) labels;
+};
+
+/* These are false if the sample is damaged, and on failure. */
+
+static bool add_locations(struct sample_reader *reader, struct slice packed)
+{
+    struct pprof_locations *locations = &reader->locations;
+    struct bytes ids = {.rest = packed};
+    while (ids.rest.length) {
+        const uint32_t position = pprof_find(&reader->tables->locations, bytes_varint(&ids));
+        if (position == NO_ID ||
+            (!locations->runs.items[position].count && !pprof_resolve_location(locations, position)))
+            return false;
+        const struct pprof_run run = locations->runs.items[position];
+        if (reader->stack.count + run.count > LIMIT_STACK_DEPTH)
+            return diag_fail(reader->diag, reader->tables->where, "a stack passes the limit of %d frames",
+                             LIMIT_STACK_DEPTH);
+        if (!diag_allocated(reader->diag, vector_reserve(&reader->stack, run.count)))
+            return false;
+        for (uint32_t i = 0; i < run.count; i++)
+            reader->stack.items[reader->stack.count++] = locations->sites.items[run.first + i];
+    }
+    return !ids.overrun;
+}
+
+static bool add_values(struct sample_reader *reader, struct slice packed)
+{
+    struct bytes values = {.rest = packed};
+    while (values.rest.length && reader->values.count <= reader->metrics.series.count)
+        if (!diag_allocated(reader->diag, vector_push(&reader->values, (double)(int64_t)bytes_varint(&values))))
+            return false;
+    return !values.overrun;
+}
+
+static bool parse_sample(struct sample_reader *reader, struct slice sample)
+{
+    reader->stack.count = reader->values.count = reader->labels.count = 0;
+    struct bytes message = {.rest = sample};
+    for (struct wire_field field; wire_next(&message, &field);)
+        if ((field.number == SAMPLE_LOCATION && !add_locations(reader, field.content)) ||
+            (field.number == SAMPLE_VALUE && !add_values(reader, field.content)) ||
+            (field.number == SAMPLE_LABEL &&
+             !diag_allocated(reader->diag, vector_push(&reader->labels, field.content))))
+            return false;
+    return !message.overrun && reader->values.count == reader->metrics.series.count;
+}
+
+static void add_sample(struct sample_reader *reader)
+{
+    struct builder *builder = reader->builder;
+    const size_t dropped =
+        reader->metrics.default_unit == UNIT_BYTES
+            ? allocator_frames_count(&reader->allocator, builder, reader->stack.items, reader->stack.count)
+            : 0;
+    const size_t depth = reader->stack.count - dropped;
+    node_id node = builder_stack_from_leaf(builder, depth ? &reader->stack.items[dropped] : NULL, depth);
+    for (size_t i = 0; i < reader->labels.count; i++) {
+        const struct wire_numbers label = wire_numbers(reader->labels.items[i]);
+        if (label.of[LABEL_TEXT])
+            node = builder_label(builder, node, pprof_string(reader->tables, label.of[LABEL_KEY]),
+                                 pprof_string(reader->tables, label.of[LABEL_TEXT]));
+    }
+    for (size_t i = 0; i < reader->values.count; i++)
+        builder_add_to(builder, reader->metrics.series.items[i], node, reader->values.items[i]);
+    reader->kept++;
+}
+
+static void read_samples(struct sample_reader *reader, struct slice data)
+{
+    struct bytes profile = {.rest = data};
+    size_t number = 0;
+    for (struct wire_field field; wire_next(&profile, &field);) {
+        if (field.number != PROFILE_SAMPLE || field.type != WIRE_BYTES)
+            continue;
+        if (!diag_ok(reader->diag) || (++number % SAMPLES_PER_STEP == 0 && !diag_step(reader->diag, 0)))
+            return;
+        if (parse_sample(reader, field.content))
+            add_sample(reader);
+        else
+            diag_warn_partial(reader->diag, reader->tables->where,
+                              "skipped sample %zu, which has an unknown location or the wrong number of values",
+                              number);
+    }
+    if (reader->kept == 0)
+        diag_fail(reader->diag, reader->tables->where,
+                  "the profile is cut off or damaged: none of its samples is whole");
+}
+
+static void build(struct reading *reading, const struct pprof_tables *tables, struct slice data)
+{
+    struct sample_reader reader = {.tables = tables, .builder = reading->builder, .diag = reading->diag};
+    if (pprof_locations_begin(&reader.locations, tables, reading) &&
+        pprof_declare_metrics(tables, reading->builder, &reader.metrics))
+        read_samples(&reader, data);
+    pprof_add_metadata(tables, reading->builder);
+    pprof_locations_end(&reader.locations);
+    allocator_frames_free(&reader.allocator);
+    vector_free(&reader.metrics.series);
+    vector_free(&reader.stack);
+    vector_free(&reader.values);
+    vector_free(&reader.labels);
+}
+
+static bool read_stream(struct reading *reading, struct stream *stream)
+{
+    const struct slice data = stream_rest(stream);
+    const struct where where = {stream->name, 0};
+    struct pprof_tables tables = {0};
+    if (diag_ok(reading->diag) && pprof_index(&tables, data, where, reading->diag)) {
+        if (tables.sample_count == 0)
+            diag_fail(reading->diag, where, "the profile is empty: it has no samples");
+        else
+            build(reading, &tables, data);
+    }
+    pprof_tables_free(&tables);
+    return diag_ok(reading->diag);
+}
+
+const struct reader reader_pprof = {
+    .name = "pprof",
+    .summary = "profile.proto, from Go, pprof and continuous profilers",
+    .probe = probe,
+    .read_stream = read_stream,
+    .mode = STREAM_BINARY,
+    .advice =
+        {
+            [ADVICE_BLIND_SPOTS] =
+                "The figures come from samples, and there are no call counts. A CPU profile does not "
+                "see time spent waiting.",
+            [ADVICE_THREADS] = "pprof keeps no threads, but a program can label its samples. To see the labels:\n"
+                               "ncprof --group-by=label:KEY FILE",
+            [ADVICE_TIMELINE] = "pprof keeps no sample times. To compare two moments:\n"
+                                "ncprof --baseline=EARLIER LATER",
+        },
+};

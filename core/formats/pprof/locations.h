@@ -1,0 +1,29 @@
+/* From the locations of a profile.proto to sites. Each is worked out when a sample first uses it. */
+#ifndef NCPROF_FORMATS_PPROF_LOCATIONS_H
+#define NCPROF_FORMATS_PPROF_LOCATIONS_H
+
+#include "core/formats/pprof/tables.h"
+#include "core/formats/shared/address_frames.h"
+
+struct pprof_run {
+    uint32_t first, count; /* in `sites`; a count of 0 is not worked out yet */
+};
+
+struct pprof_locations {
+    const struct pprof_tables *tables;
+    const struct reading *reading;
+    VECTOR(struct pprof_run) runs; /* by position */
+    id_vector sites;               /* innermost first within a run */
+    struct mappings mappings;      /* by position */
+    struct address_frames *lookup; /* made for the first location without a name */
+};
+
+/* False on failure. Call pprof_locations_end() either way. */
+bool pprof_locations_begin(struct pprof_locations *locations, const struct pprof_tables *tables,
+                           const struct reading *reading);
+/* Fills runs[position]. False on failure. */
+bool pprof_resolve_location(struct pprof_locations *locations, uint32_t position);
+/* Warns of binaries that were lacking, and frees it all. */
+void pprof_locations_end(struct pprof_locations *locations);
+
+#endif
