@@ -203,8 +203,9 @@ def write(folder: Path, rng: random.Random, scale: float) -> tuple[str, list[Fac
     contexts = make_contexts(rng, functions, max(100, int(260_000 * scale)))
     writer = Writer(functions, contexts)
     with open(folder / "callgrind.out.1", "w") as out:
-        out.write("# callgrind format\nversion: 1\ncreator: callgrind-3.19.0\npid: 1\ncmd:  ./compiler big.c\npart: 1\n\n"
-                  f"desc: Trigger: Program termination\n\npositions: instr line\nevents: Ir\nsummary: {contexts[0].cost}\n")
+        out.write("# callgrind format\nversion: 1\ncreator: callgrind-3.19.0\npid: 1\ncmd:  ./compiler big.c\n"
+                  "part: 1\n\ndesc: Trigger: Program termination\n\n"
+                  f"positions: instr line\nevents: Ir\nsummary: {contexts[0].cost}\n")
         out.writelines(map(writer.text, sorted(contexts, key=lambda context: context.function)))
         out.write(f"\ntotals: {contexts[0].cost}\n")
     return "callgrind.out.1", facts(functions, contexts)

@@ -51,7 +51,7 @@ uint32_t graph_place(struct graph *graph, const struct place_key *key)
         if (slot->hash == hash && place_is(&graph->places.items[slot->id], key))
             return slot->id;
     if (!add_row(&graph->place_costs, graph->event_count) ||
-        !vector_push(&graph->places, (struct place){key->address, key->entry, key->file, key->line, NO_ID}))
+        !vector_push(&graph->places, (struct place){key->address, key->entry, key->file, key->line, NO_ID, NO_ID, {0}}))
         return NO_ID;
     id_index_fill(index, slot, hash, (uint32_t)graph->places.count - 1);
 

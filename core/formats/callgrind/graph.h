@@ -45,6 +45,8 @@ struct place {
     name_id file;
     uint32_t line;
     uint32_t next_place;
+    uint32_t stepped_place; /* where `steps` lead from here, within the same file; or NO_ID */
+    int8_t steps[MOST_STEPS];
 };
 
 struct call {

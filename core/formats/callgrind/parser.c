@@ -11,6 +11,7 @@ bool callgrind_parser_init(struct callgrind_parser *parser, const char *file_nam
     *parser = (struct callgrind_parser){.file_name = file_name,
                                         .positions = {.count = 1, .address = MOST_POSITIONS, .line = 0},
                                         .current.callee = {.module = NO_ID, .file = NO_ID},
+                                        .stepping_kind = LINE_COST_AFTER_STEP,
                                         .entry = NO_ID,
                                         .place = NO_ID};
     return callgrind_names_init(&parser->names);
@@ -73,9 +74,11 @@ static void read_positions(struct callgrind_parser *parser, struct slice value, 
         diag_fail(parser->diag, where, "expected instr, bb or line after 'positions:', not '%.*s'", SLICE_SHOWN(value));
         return;
     }
-    if (positions.address != parser->positions.address)
+    if (memcmp(&positions, &parser->positions, sizeof positions) != 0)
         flush_graph(parser);
     parser->positions = positions;
+    const size_t kept_columns = (positions.address != MOST_POSITIONS) + (positions.line != MOST_POSITIONS);
+    parser->stepping_kind = kept_columns == positions.count ? LINE_COST + (int)positions.count : -1;
 }
 
 static void read_thread(struct callgrind_parser *parser, struct slice id)
@@ -228,15 +231,14 @@ static bool tolerates_columns(struct callgrind_parser *parser, const union token
     return true;
 }
 
-/* False on failure. */
-static inline bool read_cost_line(struct callgrind_parser *parser, const union token *line)
+static void read_cost_line(struct callgrind_parser *parser, const union token *line)
 {
     const struct line_head head = line->head;
     const size_t position_count = parser->positions.count, event_count = parser->graph.event_count;
     size_t cost_count = head.count - position_count;
     if (cost_count > event_count || event_count == 0) {
         if (!tolerates_columns(parser, line))
-            return true;
+            return;
         cost_count = event_count;
     }
     for (size_t i = 0; i < position_count; i++) {
@@ -244,21 +246,20 @@ static inline bool read_cost_line(struct callgrind_parser *parser, const union t
         parser->position[i] = (parser->position[i] & kept_bits) + line[1 + i].number;
     }
     if (parser->entry == NO_ID && !start_function(parser))
-        return false;
+        return;
     if (cost_count == 0 && !parser->call_is_open)
-        return true; /* the source of a jump */
+        return; /* the source of a jump */
     if (!move_to_place(parser))
-        return false;
+        return;
 
     const union token *costs = line + 1 + position_count;
     double *sums = &parser->graph.place_costs.items[parser->place * event_count];
     if (!parser->call_is_open)
         parser->part_total += costs[0].number;
     else if (!(sums = book_call(parser)))
-        return false;
+        return;
     for (size_t i = 0; i < cost_count; i++)
         sums[i] += (double)(int64_t)costs[i].number;
-    return true;
 }
 
 static void drop_open_call(struct callgrind_parser *parser, struct where where)
@@ -336,16 +337,97 @@ static void read_other_line(struct callgrind_parser *parser, const union token *
     }
 }
 
+/* Whether the latest place is all that there is to know about the position. */
+static inline bool is_at_place(const struct callgrind_parser *parser)
+{
+    if (parser->place == NO_ID)
+        return false;
+    const struct place *place = &parser->graph.places.items[parser->place];
+    return place->file == parser->current.file && place->line == parser->position[parser->positions.line] &&
+           place->address == parser->position[parser->positions.address];
+}
+
+/* Whether a line is self cost, with a step for each position. */
+static inline bool is_stepping_line(const struct callgrind_parser *parser, const union token *line)
+{
+    return line->head.kind == parser->stepping_kind && line->head.count <= parser->graph.event_count &&
+           !parser->call_is_open;
+}
+
+/* Books lines for as long as they take steps that were taken from the same places before, which in a large file is
+ * nearly always. This needs no positions at all. Returns the first line that it left. */
+static const union token *follow_known_steps(struct callgrind_parser *parser, const union token *line,
+                                             const union token *end)
+{
+    const struct place *places = parser->graph.places.items, *place = &places[parser->place];
+    double *all_sums = parser->graph.place_costs.items;
+    const size_t event_count = parser->graph.event_count;
+    const uint8_t kind = line->head.kind;
+    uint64_t total = 0;
+    while (place->stepped_place != NO_ID && memcmp(place->steps, line->head.steps, sizeof place->steps) == 0) {
+        const size_t count = line->head.count;
+        double *sums = all_sums + place->stepped_place * event_count;
+        total += line[1].number;
+        sums[0] += (double)(int64_t)line[1].number;
+        for (size_t i = 1; i < count; i++)
+            sums[i] += (double)(int64_t)line[1 + i].number;
+        place = &places[place->stepped_place];
+        line += 1 + count;
+        if (line == end || line->head.kind != kind || line->head.count > event_count)
+            break;
+    }
+    parser->position[parser->positions.address] = place->address;
+    parser->position[parser->positions.line] = place->line;
+    parser->place = (uint32_t)(place - places);
+    parser->part_total += total;
+    return line;
+}
+
+/* Spells out the steps as the numbers that they stand for. */
+static const union token *as_plain_cost_line(const union token *line, union token *plain)
+{
+    if (line->head.kind == LINE_COST)
+        return line;
+    const size_t step_count = line->head.kind == LINE_COST_AFTER_STEP ? 1 : 2;
+    plain->head = (struct line_head){.line = line->head.line,
+                                     .kind = LINE_COST,
+                                     .count = (uint8_t)(step_count + line->head.count),
+                                     .relative = (uint8_t)((1U << step_count) - 1)};
+    for (size_t i = 0; i < plain->head.count; i++)
+        plain[1 + i].number = i < step_count ? (uint64_t)line->head.steps[i] : line[1 + i - step_count].number;
+    return plain;
+}
+
+/* Reads at least one line that is_stepping_line(), and returns the next. */
+static const union token *read_stepping_lines(struct callgrind_parser *parser, const union token *line,
+                                              const union token *end, union token *plain)
+{
+    line = follow_known_steps(parser, line, end);
+    if (line == end || !is_stepping_line(parser, line))
+        return line;
+    const uint32_t from = parser->place;
+    read_cost_line(parser, as_plain_cost_line(line, plain));
+    if (is_at_place(parser)) {
+        struct place *place = &parser->graph.places.items[from];
+        place->stepped_place = parser->place;
+        memcpy(place->steps, line->head.steps, sizeof place->steps);
+    }
+    return line + 1 + line->head.count;
+}
+
 static void read_lines(struct callgrind_parser *parser, const union token *line, const union token *end)
 {
-    for (; line < end; line += 1 + line->head.count) {
-        if (line->head.kind != LINE_COST) {
-            read_other_line(parser, line);
-            if (!diag_ok(parser->diag))
-                return;
-        } else if (!read_cost_line(parser, line)) {
-            return;
+    union token plain[1 + MOST_STEPS + MOST_NUMBERS];
+    while (line < end && diag_ok(parser->diag)) {
+        if (is_stepping_line(parser, line) && is_at_place(parser)) {
+            line = read_stepping_lines(parser, line, end, plain);
+            continue;
         }
+        if (line->head.kind <= LINE_COST_AFTER_STEPS)
+            read_cost_line(parser, as_plain_cost_line(line, plain));
+        else
+            read_other_line(parser, line);
+        line += 1 + line->head.count;
     }
 }
 

@@ -20,6 +20,7 @@ struct callgrind_parser {
 
     enum writer writer;
     struct positions positions;
+    int stepping_kind; /* of a line with a step for each position; -1 if places do not keep them all */
     struct callgrind_events events;
     struct text thread; /* empty if the file names none */
     struct callgrind_names names;

@@ -6,8 +6,14 @@
 #include "core/base/text.h"
 #include "core/base/vector.h"
 
+enum { MOST_STEPS = 2, MOST_NUMBERS = UINT8_MAX - MOST_STEPS };
+
 enum line_kind {
-    LINE_COST,  /* then `count` numbers: positions and costs */
+    LINE_COST, /* then `count` numbers: positions and costs */
+    /* The same, where the first one or two numbers are small differences, and are the head's `steps` */
+    LINE_COST_AFTER_STEP,
+    LINE_COST_AFTER_STEPS,
+
     LINE_CALLS, /* then one number, the count of calls */
 
     /* Then the name's id if `has_id`, and its text if `has_text` */
@@ -28,11 +34,16 @@ enum line_kind {
 /* A line is a head and the tokens that its kind announces. A text is two: `text`, and its length as a `number`. */
 union token {
     struct line_head {
-        uint32_t line;    /* within the block */
-        uint8_t kind;     /* enum line_kind */
-        uint8_t count;    /* of the tokens that follow */
-        uint8_t relative; /* a bit for each of the first numbers that is written as a difference */
-        bool has_id : 1, has_text : 1;
+        uint32_t line; /* within the block */
+        uint8_t kind;  /* enum line_kind */
+        uint8_t count; /* of the tokens that follow */
+        union {
+            int8_t steps[MOST_STEPS];
+            uint8_t relative; /* of LINE_COST: a bit for each of the first numbers that is a difference */
+            struct {
+                bool has_id, has_text;
+            };
+        };
     } head;
     uint64_t number; /* a negative one in two's complement */
     const char *text;
@@ -45,7 +56,7 @@ struct scanned_block {
     uint32_t line_count;
 };
 
-/* The tokens point into `text`. False when memory runs out. */
+/* `text` comes from a stream, and the tokens point into it. False when memory runs out. */
 bool callgrind_scan(struct slice text, struct scanned_block *block);
 void scanned_block_free(struct scanned_block *block);
 
