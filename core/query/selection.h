@@ -50,6 +50,8 @@ bool selection_find_snapshot(const struct profile *profile, const char *name, sn
 /* Fills `threads` with rising ids. */
 bool selection_find_threads(const struct profile *profile, const char *names, id_vector *threads, struct diag *diag);
 
+/* NO_ID if there is none. */
+thread_id thread_with_id(const struct profile *profile, struct slice id);
 /* The N of an id "N.C.T"; empty for any other id. */
 struct slice thread_rank(const struct profile *profile, thread_id thread);
 /* Whether every thread has one. */
