@@ -1,9 +1,17 @@
 /* Call graphs from callgrind, flat tables from cachegrind, and the same format from Xdebug, pprof and others. */
+#include "core/base/limits.h"
 #include "core/formats/callgrind/parser.h"
 #include "core/formats/load/pieces.h"
 
-/* Tokens take three times the room of their text, and should still be in the cache when the parser comes. */
+/* Tokens take twice the room of their text, and should still be in the cache when the parser comes. */
 enum { BLOCK_SIZE = 256 << 10 };
+
+struct file {
+    struct callgrind_parser parser;
+    /* Blocks that the parser is done with. Freeing them makes malloc give their pages back, only to fault them in
+     * again. */
+    _Atomic(struct scanned_block *) spare_blocks[LIMIT_JOBS];
+};
 
 /* The value of a header line that comes before the first function. */
 static bool find_header(struct slice head, const char *wanted, struct slice *value)
@@ -66,9 +74,27 @@ static enum membership membership(const struct source_head *head, struct text *k
     return PART_OF_RUN;
 }
 
+/* NULL when memory runs out. */
+static struct scanned_block *take_block(struct file *file)
+{
+    for (size_t i = 0; i < COUNT_OF(file->spare_blocks); i++) {
+        struct scanned_block *block = atomic_exchange(&file->spare_blocks[i], NULL);
+        if (block)
+            return block;
+    }
+    return memory_zeroed(1, sizeof(struct scanned_block));
+}
+
+static void return_block(struct file *file, struct scanned_block *block)
+{
+    for (size_t i = 0; block && i < COUNT_OF(file->spare_blocks); i++)
+        block = atomic_exchange(&file->spare_blocks[i], block);
+    scanned_block_free(block);
+}
+
 static void scan_block(struct piece *piece)
 {
-    struct scanned_block *block = memory_zeroed(1, sizeof *block);
+    struct scanned_block *block = take_block(piece->context);
     piece->result = block;
     struct stream *stream = piece->stream;
     if (diag_allocated(piece->diag, block && callgrind_scan(slice_between(stream->cursor, stream->end), block))) {
@@ -80,17 +106,13 @@ static void scan_block(struct piece *piece)
 
 static void parse_block(struct piece *piece)
 {
-    struct callgrind_parser *parser = piece->context;
-    struct scanned_block *block = piece->result;
-    if (!block)
-        return;
+    struct file *file = piece->context;
     if (diag_ok(piece->diag)) {
-        parser->builder = piece->builder;
-        parser->diag = piece->diag;
-        callgrind_parser_read(parser, block);
+        file->parser.builder = piece->builder;
+        file->parser.diag = piece->diag;
+        callgrind_parser_read(&file->parser, piece->result);
     }
-    scanned_block_free(block);
-    memory_free(block);
+    return_block(file, piece->result);
 }
 
 /* Whether the file had any costs. */
@@ -103,20 +125,24 @@ static bool read_file(struct reading *reading, struct stream *stream)
                          "this is the report of callgrind_annotate or cg_annotate, not the profile; "
                          "open the callgrind.out or cachegrind.out file that it was made from");
 
-    struct callgrind_parser parser;
+    struct file file = {0};
+    struct callgrind_parser *parser = &file.parser;
     const struct piece_plan plan = {
-        .read = scan_block, .join = parse_block, .context = &parser, .block_size = BLOCK_SIZE};
-    if (diag_allocated(reading->diag, callgrind_parser_init(&parser, stream->name)) &&
-        read_blocks(reading, stream, &plan)) {
-        parser.builder = reading->builder;
-        parser.diag = reading->diag;
-        callgrind_parser_finish(&parser);
-        if (parser.events.count == 0 && reading->file_count == 1)
+        .read = scan_block, .join = parse_block, .context = &file, .block_size = BLOCK_SIZE};
+    if (diag_allocated(reading->diag, callgrind_parser_init(parser, stream->name)))
+        read_blocks(reading, stream, &plan);
+    for (size_t i = 0; i < COUNT_OF(file.spare_blocks); i++)
+        scanned_block_free(file.spare_blocks[i]);
+    if (diag_ok(reading->diag)) {
+        parser->builder = reading->builder;
+        parser->diag = reading->diag;
+        callgrind_parser_finish(parser);
+        if (parser->events.count == 0 && reading->file_count == 1)
             diag_fail(reading->diag, (struct where){stream->name, 0},
                       "there is no 'events:' line to say what the costs are");
     }
-    callgrind_parser_free(&parser);
-    return parser.has_costs;
+    callgrind_parser_free(parser);
+    return parser->has_costs;
 }
 
 /* One dump or thread of a run may well be empty. */

@@ -1,7 +1,7 @@
 """Writes a large callgrind file with known answers, shaped as `--dump-instr=yes --separate-callers=2` shapes one.
 
 Names are compressed, positions are relative, some code is inlined from headers, and recursion has levels.
-Scale 1 is about 100 MB: 4,000 functions of 45 instructions on average, each met in many contexts.
+Scale 1 is about 100 MB: 11 million lines, on 100,000 instructions in 2,300 functions, each met in many contexts.
 """
 import itertools
 import random

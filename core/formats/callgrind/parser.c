@@ -128,6 +128,7 @@ static void read_header(struct callgrind_parser *parser, struct slice key, struc
         read_description(parser, value);
     } else if (slice_is(key, "creator")) {
         parser->writer = callgrind_writer(value);
+        parser->has_summary = false; /* Xdebug can append one profile to another */
         parser->names.have_contexts = parser->writer == WRITER_CALLGRIND;
         builder_metadata(parser->builder, key, value);
         if (parser->writer == WRITER_CALLGRIND)

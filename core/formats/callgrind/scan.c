@@ -18,13 +18,24 @@ struct step_cache {
 
 /* The most frequent first. */
 static const struct name_key {
-    char text[4]; /* without the '=' */
+    char text[sizeof(uint64_t)]; /* without the '=' */
     enum line_kind kind;
 } name_keys[] = {
     {"cfn", LINE_CALLEE},        {"fn", LINE_FUNCTION},   {"cfi", LINE_CALLEE_FILE},   {"cfl", LINE_CALLEE_FILE},
     {"cob", LINE_CALLEE_MODULE}, {"fl", LINE_FILE},       {"fi", LINE_FILE},           {"fe", LINE_FILE},
     {"ob", LINE_MODULE},         {"jfi", LINE_JUMP_FILE}, {"jfn", LINE_JUMP_FUNCTION},
 };
+
+/* Eight bytes, the first of them lowest. */
+static inline uint64_t word_at(const char *at)
+{
+    uint64_t word;
+    memcpy(&word, at, sizeof word);
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+    word = __builtin_bswap64(word);
+#endif
+    return word;
+}
 
 static void put_text(union token *out, struct slice text)
 {
@@ -81,9 +92,9 @@ static void scan_name(struct slice name, union token *out)
 /* Starts the head of a name line, if the two or three letters are the key of one. */
 static inline bool find_name_key(const char *letters, size_t length, struct line_head *head)
 {
-    const char key[4] = {letters[0], letters[1], length == 3 ? letters[2] : '\0'};
+    const uint64_t key = word_at(letters) & ((UINT64_C(1) << 8 * length) - 1);
     for (size_t i = 0; i < COUNT_OF(name_keys); i++) {
-        if (memcmp(key, name_keys[i].text, sizeof key) == 0) {
+        if (key == word_at(name_keys[i].text)) {
             *head = (struct line_head){.kind = (uint8_t)name_keys[i].kind};
             return true;
         }
@@ -133,17 +144,6 @@ static bool scan_line(struct slice line, union token *out)
         scan_as_text(line, LINE_OTHER, out);
     }
     return true;
-}
-
-/* Eight bytes, the first of them lowest. */
-static inline uint64_t word_at(const char *at)
-{
-    uint64_t word;
-    memcpy(&word, at, sizeof word);
-#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
-    word = __builtin_bswap64(word);
-#endif
-    return word;
 }
 
 /* False unless the text is one or two small differences, each with a blank after it. */
@@ -268,6 +268,8 @@ static bool scan_whole_lines(struct slice text, struct scanned_block *block)
 
 bool callgrind_scan(struct slice text, struct scanned_block *block)
 {
+    block->tokens.count = block->whole_tokens = block->line_count = 0;
+    text_truncate(&block->unfinished, 0);
     if (text.length == 0)
         return true;
     const size_t last_newline = slice_find_last_byte(text, '\n');
@@ -286,6 +288,9 @@ bool callgrind_scan(struct slice text, struct scanned_block *block)
 
 void scanned_block_free(struct scanned_block *block)
 {
+    if (!block)
+        return;
     vector_free(&block->tokens);
     text_free(&block->unfinished);
+    memory_free(block);
 }

@@ -56,8 +56,10 @@ struct scanned_block {
     uint32_t line_count;
 };
 
-/* `text` comes from a stream, and the tokens point into it. False when memory runs out. */
+/* Refills a zeroed or used block. `text` comes from a stream, and the tokens point into it.
+ * False when memory runs out. */
 bool callgrind_scan(struct slice text, struct scanned_block *block);
+/* Accepts NULL. */
 void scanned_block_free(struct scanned_block *block);
 
 #endif

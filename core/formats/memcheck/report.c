@@ -70,12 +70,16 @@ void memcheck_start_check(struct checked_process *process)
     process->has_check = process->has_summary = process->check_is_over = false;
 }
 
+/* Whether two records can be of one check. */
+static bool follows(const struct loss_record *record, const struct loss_record *previous)
+{
+    return record->number > previous->number && record->last_number == previous->last_number;
+}
+
 void memcheck_add_record(struct memcheck_report *report, struct checked_process *process,
                          const struct loss_record *record)
 {
-    const struct loss_record *previous = process->records.count ? &vector_last(&process->records) : NULL;
-    if (process->check_is_over ||
-        (previous && (record->number <= previous->number || record->last_number != previous->last_number)))
+    if (process->check_is_over || (process->records.count && !follows(record, &vector_last(&process->records))))
         memcheck_start_check(process);
     process->has_check = true;
     diag_allocated(report->frames.diag, vector_push(&process->records, *record));
