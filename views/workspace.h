@@ -3,6 +3,7 @@
 #define NCPROF_VIEWS_WORKSPACE_H
 
 #include "core/formats/load/load.h"
+#include "core/query/query.h"
 #include "views/state/state.h"
 
 struct workspace;
@@ -15,12 +16,22 @@ struct workspace *workspace_load(struct word_list inputs, const struct load_opti
 struct workspace *workspace_adopt(struct profile *profile, struct word_list inputs, const struct load_options *options,
                                   struct state_pool *pool, struct diag *diag);
 /* Close its tables first. Accepts NULL. */
+#define workspace_free workspace_close /* until core/query gives up that name */
 void workspace_free(struct workspace *workspace);
 
 const struct profile *workspace_profile(const struct workspace *workspace);
 struct state_pool *workspace_pool(const struct workspace *workspace);
 /* Whether writing to `path` would replace an input or a baseline, or a file of the run in an input folder. */
 bool workspace_reads(const struct workspace *workspace, const char *path);
+
+/* The query for the state's baseline, which it loads if need be. It belongs to the workspace. */
+struct query *workspace_query(struct workspace *workspace, const struct view_state *state, struct diag *diag);
+/* What the state sums, lenses applied. End with sums_release(). */
+struct sums *workspace_select(struct workspace *workspace, const struct view_state *state, struct diag *diag);
+struct word_list workspace_inputs(const struct workspace *workspace);
+const struct load_options *workspace_load_options(const struct workspace *workspace);
+/* Which of the items look alike. It belongs to the workspace; NULL when memory runs out. */
+const struct namesakes *workspace_namesakes(struct workspace *workspace, const struct items *items);
 
 /* Whether the view earns a tab. One that does not still opens, with no rows and table_describe_emptiness(). */
 bool workspace_has_data(struct workspace *workspace, const struct view_state *state, const struct view *view);

@@ -18,10 +18,12 @@ struct record_options {
 
 struct options {
     struct state_pool pool;
-    struct word_list inputs; /* "." if none was named */
+    struct word_list inputs; /* if none was named: "-" for a pipe that brings data, or else "." */
     struct load_options load;
     struct view_state state; /* the first screen */
-    const char *theme;       /* or NULL */
+    struct view_memory sort; /* --sort, until the view is known */
+    bool whole_names;
+    const char *theme; /* or NULL */
 
     bool has_format; /* --csv, --json, --tsv or --text */
     enum export_format format;

@@ -4,6 +4,7 @@
 #define NCPROF_VIEWS_STATE_POOL_H
 
 #include "core/base/string_table.h"
+#include "core/base/text.h"
 
 struct state_pool {
     struct strings interned;

@@ -32,7 +32,7 @@ struct view_state {
     const char *baseline; /* a path, which table_open() loads when first it is needed */
     const char *baseline_threads, *baseline_snapshot;
 
-    struct word_list focus, ignore, hide;
+    struct word_list focus, ignore, hide, only;
     const char *zoom;
     bool fold_recursion, invert;
     const char *filter;               /* see state_set_filter() */
@@ -40,6 +40,9 @@ struct view_state {
 
     const char *function;       /* the subject; see table_follow() */
     const struct row_key *path; /* the subject's place in the tree and the flame, or NULL */
+
+    const char *place; /* "file:line" at which the source view opens, or NULL */
+    bool only_subject; /* the callers view has no other root, as a script that names a function expects */
 
     bool by_rank; /* threads: one row for each N of the ids N.C.T */
     bool per_thread;

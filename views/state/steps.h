@@ -10,6 +10,8 @@ bool step_thread(struct workspace *workspace, struct view_state *state, int step
 /* Among the snapshots that have stacks. */
 bool step_snapshot(struct workspace *workspace, struct view_state *state, int step, struct text *message);
 bool step_to_peak(struct workspace *workspace, struct view_state *state, struct text *message);
+/* Sets `field` to that snapshot, or to the nearest that has stacks. */
+bool step_to_snapshot(struct workspace *workspace, snapshot_id snapshot, const char **field, struct text *message);
 /* Makes the chosen threads and snapshot the baseline. See table_pin() for the cursor's thread or snapshot. */
 bool step_pin_baseline(struct workspace *workspace, struct view_state *state, struct text *message);
 

@@ -30,5 +30,7 @@ struct layout {
 /* For a screen `width` cells wide, whose first cell is left to the cursor's mark. It does not depend on which rows
  * are on screen, and is cheap to repeat. */
 void table_layout(struct table *table, size_t width, struct layout *layout);
+/* For a page of no fixed width: no bar, and no column dropped for room. Only kinds, columns and widths are set. */
+void table_layout_for_text(struct table *table, struct layout *layout);
 
 #endif

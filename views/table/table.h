@@ -21,7 +21,12 @@ struct table *table_open(struct workspace *workspace, const struct view_state *s
                          struct diag *diag);
 /* Accepts NULL. */
 void table_close(struct table *table);
+/* The state as the table took it, to export: where the subject was not found, this names the one in its place. */
 const struct view_state *table_state(const struct table *table);
+
+/* With `per_thread`, a table to export has no rows until it is given one of the chosen threads, by its index. */
+size_t table_thread_count(const struct table *table);
+bool table_take_thread(struct table *table, size_t index, struct diag *diag);
 
 /* Columns, in the order of exports. See views/table/layout.h for the screen. */
 
@@ -37,14 +42,14 @@ size_t table_sortable_column(const struct table *table, size_t index);
 /* Rows. Nothing is computed for a row that is not asked for. */
 
 enum wing { WING_NONE, WING_CALLER, WING_CENTRE, WING_CALLEE };
-enum branch { BRANCH_NONE, BRANCH_LEAF, BRANCH_CLOSED, BRANCH_OPEN };
+enum branch_look { BRANCH_NONE, BRANCH_LEAF, BRANCH_CLOSED, BRANCH_OPEN };
 
 struct row_look {
     bool is_bold;    /* a chosen thread, a butterfly's centre, a warning */
     bool is_dim;     /* an ancestor of the zoomed frame, or of a filter's match */
     const char *tag; /* or NULL; follows the name: "(recursive)" */
     enum wing wing;
-    enum branch branch;
+    enum branch_look branch;
     uint32_t depth;         /* in a tree or flame, from 0 */
     size_t parent;          /* its row there, or NO_ROW */
     bool is_first, is_last; /* among its siblings, or in its wing */
@@ -155,6 +160,8 @@ void table_describe_emptiness(struct table *table, struct text *out);
 /* What stands over the columns of FAMILY_SUBJECT: the subject's name. */
 struct slice table_subject_name(const struct table *table);
 
+/* Passes on a failure met while fetching cells, which then came back unknown. */
+bool table_check(const struct table *table, struct diag *diag);
 /* Those of the profile, the baseline and the view itself. */
 size_t table_warning_count(const struct table *table);
 const struct warning *table_warning(const struct table *table, size_t index);

@@ -1,0 +1,76 @@
+/* The program: parses the options, and goes to the browser or to a script's output. */
+#include <locale.h>
+#include <signal.h>
+#include <stdlib.h>
+
+#include "core/base/output_file.h"
+#include "tui/cli/actions.h"
+#include "tui/cli/batch.h"
+#include "tui/cli/option_table.h"
+
+static void do_nothing(int number)
+{
+    (void)number;
+}
+
+/* A closed pipe or a limit on file size then fails the write, which is reported and cleaned up. Unlike ignoring
+ * them, a handler is not passed on to the programs that ncprof runs. */
+static void survive_failed_writes(void)
+{
+    const struct sigaction action = {.sa_handler = do_nothing, .sa_flags = SA_RESTART};
+    (void)sigaction(SIGPIPE, &action, NULL);
+    (void)sigaction(SIGXFSZ, &action, NULL);
+}
+
+/* Over SSH the locale that is asked for is often not installed. Numbers always stay in the C locale. */
+static void set_character_locale(void)
+{
+    if (setlocale(LC_CTYPE, ""))
+        return;
+    static const char *const variables[] = {"LC_ALL", "LC_CTYPE", "LANG"};
+    const char *asked = NULL;
+    for (size_t i = 0; i < COUNT_OF(variables) && !(asked && *asked); i++)
+        asked = getenv(variables[i]);
+    if (asked && (strcasestr(asked, "UTF-8") || strcasestr(asked, "utf8")) && !setlocale(LC_CTYPE, "C.UTF-8"))
+        (void)setlocale(LC_CTYPE, "en_US.UTF-8");
+}
+
+static enum exit_status print(void (*describe)(struct text *), struct diag *diag)
+{
+    struct text text = {0};
+    struct output_file output = output_borrow(stdout, "standard output");
+    describe(&text);
+    if (diag_allocated(diag, !text.failed))
+        output_write(&output, text_slice(&text), diag);
+    text_free(&text);
+    return output_close(&output, diag) ? EXIT_DONE : report_failure(diag);
+}
+
+static enum exit_status run(struct options *options, struct diag *diag)
+{
+    if (options->wants_help || options->wants_version)
+        return print(options->wants_help ? describe_usage : describe_version, diag);
+    if (options->record.is_wanted)
+        return actions_record(options);
+    if (options->shard)
+        return actions_shard(options);
+    enum exit_status status = EXIT_DONE;
+    struct workspace *workspace = batch_load(options, &status);
+    if (workspace)
+        status = batch_write(options, workspace);
+    workspace_free(workspace);
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    struct diag diag = {0};
+    struct options options;
+    set_character_locale();
+    survive_failed_writes();
+    const enum exit_status status =
+        options_parse(&options, argc, argv, &diag) ? run(&options, &diag) : report_failure(&diag);
+    options_free(&options);
+    diag_free(&diag);
+    return (int)status;
+}

@@ -1,0 +1,155 @@
+/* Small questions about a state, and the options that express it. */
+#include "views/state/state.h"
+
+#include <inttypes.h>
+
+#include "core/base/utf8.h"
+#include "views/view.h"
+
+struct view_state state_default(void)
+{
+    return (struct view_state){.view = view_at(0)};
+}
+
+struct view_memory *state_memory(struct view_state *state)
+{
+    return &state->memories[state->view->order];
+}
+
+void state_set_filter(struct view_state *state, const char *pattern)
+{
+    state->filter = pattern && *pattern ? pattern : NULL;
+    state->filtered_view = state->filter ? state->view : NULL;
+}
+
+const char *state_filter(const struct view_state *state)
+{
+    const struct view *origin = state->filtered_view;
+    const bool holds = !origin || origin == state->view || (origin->lists_functions && state->view->lists_functions);
+    return holds ? state->filter : NULL;
+}
+
+bool state_has_lens(const struct view_state *state)
+{
+    return state_filter(state) || state->focus.count || state->ignore.count || state->hide.count || state->only.count ||
+           state->zoom || state->fold_recursion || (state->invert && state->view->shape == SHAPE_FLAME);
+}
+
+void state_clear_lenses(struct view_state *state)
+{
+    state->focus = state->ignore = state->hide = state->only = (struct word_list){0};
+    state->zoom = NULL;
+    state->fold_recursion = state->invert = false;
+    state_set_filter(state, NULL);
+}
+
+bool state_compares(const struct view_state *state)
+{
+    return state->baseline || state->baseline_threads || state->baseline_snapshot;
+}
+
+static bool is_plain_word(const char *word)
+{
+    for (const char *c = word; *c; c++)
+        if (!is_letter(*c) && !is_digit(*c) && !strchr("_-+./:,@%=", *c))
+            return false;
+    return *word != '\0';
+}
+
+static bool is_printable(struct slice text)
+{
+    uint32_t code_point = 0;
+    for (size_t length = 0; text.length; text = slice_from(text, length))
+        if (!(length = utf8_decode(text, &code_point)) || utf8_is_control(code_point))
+            return false;
+    return true;
+}
+
+/* $'...', since a control byte can neither be shown nor pasted. */
+static void append_escaped_word(struct text *out, const char *word)
+{
+    text_append_string(out, "$'");
+    for (const char *c = word; *c; c++) {
+        if (*c < ' ' || *c > '~' || *c == '\'' || *c == '\\')
+            text_format(out, "\\%03o", (unsigned char)*c);
+        else
+            text_append_byte(out, *c);
+    }
+    text_append_byte(out, '\'');
+}
+
+static void append_quoted_word(struct text *out, const char *word)
+{
+    text_append_byte(out, '\'');
+    for (const char *c = word; *c; c++)
+        text_append(out, *c == '\'' ? SLICE("'\\''") : (struct slice){c, 1});
+    text_append_byte(out, '\'');
+}
+
+void append_shell_word(struct text *out, const char *option, const char *word)
+{
+    text_append_byte(out, ' ');
+    if (option)
+        text_format(out, "%s=", option);
+    if (is_plain_word(word))
+        text_append_string(out, word);
+    else if (is_printable(slice_of(word)))
+        append_quoted_word(out, word);
+    else
+        append_escaped_word(out, word);
+}
+
+static void append_option(struct text *out, const char *option, const char *value)
+{
+    if (value)
+        append_shell_word(out, option, value);
+}
+
+static void append_each(struct text *out, const char *option, struct word_list values)
+{
+    for (size_t i = 0; i < values.count; i++)
+        append_shell_word(out, option, values.items[i]);
+}
+
+static void append_flag(struct text *out, const char *option, bool is_on)
+{
+    if (is_on)
+        text_format(out, " %s", option);
+}
+
+void state_append_options(const struct view_state *state, struct text *out)
+{
+    static const char *const direction_suffixes[] = {"", ":asc", ":desc"};
+    const struct view_memory *memory = &state->memories[state->view->order];
+
+    append_option(out, "--view", state->view->name);
+    append_option(out, "--function", state->view->uses_subject ? state->function : NULL);
+    append_option(out, "--metric", state->metric);
+    append_option(out, "--also", state->also);
+    append_option(out, "--thread", state->threads);
+    append_option(out, "--snapshot", state->snapshot);
+    append_option(out, "--group-by", state->group_by);
+    append_flag(out, "--by-rank", state->by_rank && state->view == view_named("threads"));
+    append_flag(out, "--per-thread", state->per_thread);
+    append_option(out, "--baseline", state->baseline);
+    append_option(out, "--baseline-thread", state->baseline_threads);
+    append_option(out, "--baseline-snapshot", state->baseline_snapshot);
+    append_each(out, "--focus", state->focus);
+    append_each(out, "--ignore", state->ignore);
+    append_each(out, "--hide", state->hide);
+    append_each(out, "--only", state->only);
+    append_option(out, "--zoom", state->zoom);
+    append_flag(out, "--fold-recursion", state->fold_recursion);
+    append_flag(out, "--invert", state->invert && state->view->shape == SHAPE_FLAME);
+    append_option(out, "--filter", state_filter(state));
+    if (memory->sort || memory->direction != DIRECTION_DEFAULT) {
+        text_append_string(out, " --sort=");
+        if (memory->sort && is_plain_word(memory->sort))
+            text_append_string(out, memory->sort);
+        else if (memory->sort)
+            append_quoted_word(out, memory->sort);
+        text_append_string(out, direction_suffixes[memory->direction]);
+    }
+    if (state->top)
+        text_format(out, " --top=%" PRIu64, state->top);
+}

@@ -1,0 +1,81 @@
+/* Searching rows; in a tree, closed branches too. */
+#include "views/table/branches.h"
+
+bool table_set_search(struct table *table, const char *pattern, struct diag *diag)
+{
+    struct pattern *compiled = NULL;
+    if (pattern && *pattern && !(compiled = pattern_new(pattern, NULL, diag)))
+        return false;
+    pattern_free(table->search);
+    table->search = compiled;
+    return true;
+}
+
+bool table_row_matches(struct table *table, size_t row)
+{
+    if (!table->search)
+        return false;
+    struct diag ignored = {0};
+    const bool matches = entry_matches(table, table->search, table->rows.items[row], &ignored);
+    diag_free(&ignored);
+    return matches;
+}
+
+/* One pass counts the matches and finds the wanted one, whose position it puts in `result->row`. */
+static void search_among(struct table *table, const id_vector *entries, size_t from, int step,
+                         struct search_result *result, struct diag *diag)
+{
+    size_t first = NO_ROW, last = NO_ROW;
+    for (size_t at = 0; at < entries->count; at++) {
+        if (!entry_matches(table, table->search, entries->items[at], diag))
+            continue;
+        result->count++;
+        first = first == NO_ROW ? at : first;
+        last = at;
+        if (step < 0 ? at < from : result->row == NO_ROW && at >= from + (size_t)step) {
+            result->row = at;
+            result->ordinal = result->count;
+        }
+    }
+    if (result->row == NO_ROW && result->count) {
+        result->wrapped = true;
+        result->row = step < 0 ? last : first;
+        result->ordinal = step < 0 ? result->count : 1;
+    }
+}
+
+static bool search_tree(struct table *table, size_t row, int step, struct search_result *result, struct diag *diag)
+{
+    struct branches *branches = branches_of(table);
+    id_vector *listing = &branches->listing;
+    if (!branches_expand(table, diag) || (listing->count == 0 && !branches_list(table, true, listing, diag)))
+        return false;
+    size_t from = 0;
+    while (from < listing->count && listing->items[from] != table->rows.items[row])
+        from++;
+    search_among(table, listing, from, step, result, diag);
+    result->is_cut_short = branches->is_cut;
+    if (result->row != NO_ROW)
+        result->row = branches_reveal(table, listing->items[result->row], diag);
+    return diag_ok(diag);
+}
+
+static bool has_merged_frames(const struct table *table)
+{
+    for (size_t row = 0; row < table->rows.count; row++)
+        if (branches_of(table)->spans.items[row].is_merged)
+            return true;
+    return false;
+}
+
+bool table_search(struct table *table, size_t row, int step, struct search_result *result, struct diag *diag)
+{
+    *result = (struct search_result){.row = NO_ROW};
+    if (!table->search || row >= table->rows.count)
+        return true;
+    if (table->state.view->shape == SHAPE_TREE)
+        return search_tree(table, row, step, result, diag);
+    search_among(table, &table->rows, row, step, result, diag);
+    result->is_cut_short = table_is_flame(table) && has_merged_frames(table);
+    return diag_ok(diag);
+}

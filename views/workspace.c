@@ -1,0 +1,197 @@
+/* A profile with its baselines and their queries. */
+#include "views/workspace.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+#include "core/base/output_file.h"
+#include "views/display/namesakes.h"
+#include "views/table/engine.h"
+
+/* A query, with or without a baseline. All are kept, since history may return to any. */
+struct pairing {
+    const char *path; /* NULL without a baseline */
+    struct profile *baseline;
+    struct query *query;
+};
+
+struct workspace {
+    struct profile *profile;
+    struct word_list inputs;
+    const struct load_options *options;
+    struct state_pool *pool;
+    VECTOR(struct pairing) pairings;
+    VECTOR(struct namesakes) namesakes;
+};
+
+struct workspace *workspace_adopt(struct profile *profile, struct word_list inputs, const struct load_options *options,
+                                  struct state_pool *pool, struct diag *diag)
+{
+    struct workspace *workspace = memory_alloc(1, sizeof *workspace);
+    if (diag_allocated(diag, workspace))
+        *workspace = (struct workspace){.profile = profile, .inputs = inputs, .options = options, .pool = pool};
+    else
+        profile_free(profile);
+    return workspace;
+}
+
+struct workspace *workspace_load(struct word_list inputs, const struct load_options *options, struct state_pool *pool,
+                                 struct choices *choices, struct diag *diag)
+{
+    struct profile *profile = load_profile(inputs.items, inputs.count, options, choices, diag);
+    return profile ? workspace_adopt(profile, inputs, options, pool, diag) : NULL;
+}
+
+void workspace_free(struct workspace *workspace)
+{
+    if (!workspace)
+        return;
+    for (size_t i = 0; i < workspace->namesakes.count; i++)
+        vector_free(&workspace->namesakes.items[i].by_item);
+    for (size_t i = 0; i < workspace->pairings.count; i++) {
+        query_free(workspace->pairings.items[i].query);
+        profile_free(workspace->pairings.items[i].baseline);
+    }
+    vector_free(&workspace->namesakes);
+    vector_free(&workspace->pairings);
+    profile_free(workspace->profile);
+    memory_free(workspace);
+}
+
+const struct profile *workspace_profile(const struct workspace *workspace)
+{
+    return workspace->profile;
+}
+
+struct state_pool *workspace_pool(const struct workspace *workspace)
+{
+    return workspace->pool;
+}
+
+struct word_list workspace_inputs(const struct workspace *workspace)
+{
+    return workspace->inputs;
+}
+
+const struct load_options *workspace_load_options(const struct workspace *workspace)
+{
+    return workspace->options;
+}
+
+/* --format and --binary tell of the profile: a baseline is often a saved file, and always of another build. */
+static struct profile *load_baseline(const struct workspace *workspace, const char *path, struct diag *diag)
+{
+    struct load_options options = *workspace->options;
+    options.format = options.read.binary = NULL;
+    return load_profile(&path, 1, &options, NULL, diag);
+}
+
+struct query *workspace_query(struct workspace *workspace, const struct view_state *state, struct diag *diag)
+{
+    for (size_t i = 0; i < workspace->pairings.count; i++)
+        if (slice_equal(slice_of(workspace->pairings.items[i].path), slice_of(state->baseline)))
+            return workspace->pairings.items[i].query;
+    struct pairing pairing = {.path = state->baseline};
+    if (!diag_allocated(diag, vector_reserve(&workspace->pairings, 1)) ||
+        (pairing.path && !(pairing.baseline = load_baseline(workspace, pairing.path, diag))))
+        return NULL;
+    pairing.query = query_new(workspace->profile, pairing.baseline, workspace->options->read.remaps, diag);
+    if (pairing.query)
+        workspace->pairings.items[workspace->pairings.count++] = pairing;
+    else
+        profile_free(pairing.baseline);
+    return pairing.query;
+}
+
+static bool add_lenses(struct selection *selection, enum lens_kind kind, struct word_list texts, struct diag *diag)
+{
+    for (size_t i = 0; i < texts.count; i++) {
+        if (selection->lens_count == MAX_LENSES)
+            return diag_usage(diag, "at most %d lenses can be on at once", MAX_LENSES);
+        selection->lenses[selection->lens_count++] = (struct lens){kind, texts.items[i]};
+    }
+    return true;
+}
+
+struct sums *workspace_select(struct workspace *workspace, const struct view_state *state, struct diag *diag)
+{
+    struct selection selection = {
+        .metric = state->metric,
+        .threads = state->threads,
+        .snapshot = state->snapshot,
+        .group_by = state->group_by,
+        .zoom = state->zoom,
+        .fold_recursion = state->fold_recursion,
+        .baseline_threads = state->baseline_threads,
+        .baseline_snapshot = state->baseline_snapshot,
+    };
+    struct query *query = workspace_query(workspace, state, diag);
+    const bool ok = query && add_lenses(&selection, LENS_FOCUS, state->focus, diag) &&
+                    add_lenses(&selection, LENS_IGNORE, state->ignore, diag) &&
+                    add_lenses(&selection, LENS_HIDE, state->hide, diag) &&
+                    add_lenses(&selection, LENS_ONLY, state->only, diag);
+    return ok ? query_select(query, &selection, diag) : NULL;
+}
+
+const struct namesakes *workspace_namesakes(struct workspace *workspace, const struct items *items)
+{
+    size_t index = 0;
+    while (index < workspace->namesakes.count && workspace->namesakes.items[index].items != items)
+        index++;
+    if (index == workspace->namesakes.count && !vector_push(&workspace->namesakes, (struct namesakes){.items = items}))
+        return NULL;
+    struct namesakes *namesakes = &workspace->namesakes.items[index];
+    return namesakes_update(namesakes) ? namesakes : NULL;
+}
+
+bool workspace_has_data(struct workspace *workspace, const struct view_state *state, const struct view *view)
+{
+    if (!view->methods->why_no_data)
+        return true;
+    struct diag diag = {0};
+    struct sums *sums = workspace_select(workspace, state, &diag);
+    const bool has_data = sums && !view->methods->why_no_data(workspace_query(workspace, state, &diag), sums);
+    sums_release(sums);
+    diag_free(&diag);
+    return has_data;
+}
+
+static bool lies_in(const char *path, const char *folder)
+{
+    char real_path[PATH_MAX], real_folder[PATH_MAX];
+    if (!realpath(path, real_path) || !realpath(folder, real_folder))
+        return false;
+    struct slice rest = slice_of(real_path);
+    return slice_take(&rest, real_folder) && (slice_starts(rest, "/") || strcmp(real_folder, "/") == 0);
+}
+
+/* Of the files in an input folder, earlier exports may be replaced; what loads as a profile may not. */
+static bool is_read_through(const struct workspace *workspace, const char *path, const char *input)
+{
+    if (!input || !output_is_file(path, path))
+        return false;
+    if (output_is_file(path, input))
+        return true;
+    if (!lies_in(path, input))
+        return false;
+    struct diag diag = {0};
+    struct profile *profile = load_profile(&path, 1, workspace->options, NULL, &diag);
+    const struct profile *own = workspace->profile;
+    const bool is_profile = profile
+                                ? slice_equal(profile_slice(profile, profile->format), profile_slice(own, own->format))
+                                : diag.failure == FAILURE_MEMORY;
+    profile_free(profile);
+    diag_free(&diag);
+    return is_profile;
+}
+
+bool workspace_reads(const struct workspace *workspace, const char *path)
+{
+    const struct read_options *read = &workspace->options->read;
+    bool reads = is_read_through(workspace, path, read->binary) || is_read_through(workspace, path, read->policy);
+    for (size_t i = 0; i < workspace->inputs.count && !reads; i++)
+        reads = is_read_through(workspace, path, workspace->inputs.items[i]);
+    for (size_t i = 0; i < workspace->pairings.count && !reads; i++)
+        reads = is_read_through(workspace, path, workspace->pairings.items[i].path);
+    return reads;
+}
