@@ -179,13 +179,14 @@ static bool parse_rows(struct heap_parser *parser)
     const bool is_jemalloc = parser->recording->writer == WRITER_JEMALLOC;
     for (struct slice line; diag_ok(stream->diag) && stream_line(stream, &line);) {
         line = slice_trim(line);
-        if (line.length == 0 || *line.data == '#')
+        /* If some threads of jemalloc's stack in hand are lost, the others would be stretched too far. */
+        if (stream->line_is_unfinished && (line.length == 0 || *line.data == 't'))
+            parser->has_whole = false;
+        if ((line.length == 0 && !stream->line_is_unfinished) || slice_starts(line, "#"))
             continue;
         if (slice_is(line, "MAPPED_LIBRARIES:") || slice_starts(line, "--- Memory map"))
             return true;
         if (stream->line_is_unfinished) {
-            /* Some threads of the stack in hand may be lost, and the others would be stretched too far. */
-            parser->has_whole &= *line.data != 't';
             diag_warn_partial(stream->diag, stream_where(stream),
                               "the profile is cut off, so its last stacks and its list of libraries are lost");
         } else if (gperftools_is_heap_header(line)) {
@@ -196,6 +197,7 @@ static bool parse_rows(struct heap_parser *parser)
             diag_warn_partial(stream->diag, stream_where(stream), "skipped a line that is not part of a heap profile");
         }
     }
+    parser->has_whole &= !stream->is_truncated;
     return false;
 }
 
