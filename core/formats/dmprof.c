@@ -101,6 +101,7 @@ static bool read_stacks(struct process *process)
         return false;
     if (!reading->options->policy) {
         dmprof_free_names(&process->names);
+        vector_free(&process->buckets.stacks.addresses); /* the dumps need only the ids of the stacks */
         return true;
     }
     process->components = dmprof_new_components(&process->policy, &process->buckets, &process->names, reading);

@@ -74,7 +74,6 @@ def test_an_address_that_recurs_counts_once():
 def test_dumps_are_chosen_by_name():
     assert (info(SERIES / FIRST)["snapshots"], total(SERIES / FIRST)) == ("1", 102000)
     assert total(SERIES / SECOND, SERIES / FIRST, "--snapshot=last") == 252000
-    assert costs(*sorted(SERIES.iterdir())) == costs(SERIES)
     assert "open the .heap" in run(SERIES / "app.04242.0001.buckets", status=1).err
 
 
@@ -136,6 +135,13 @@ def test_the_largest_process_is_loaded(series):
     for path in (DATA / "dmprof" / "v3").iterdir():
         shutil.copy(path, series)
     assert "old.00007" in run(series).err
+    assert total(series) == 252000
+
+
+def test_a_process_without_a_usable_dump_is_left_out(series):
+    assert costs(*sorted(series.iterdir())) == costs(SERIES)  # the symmap folder is among them
+    (series / "app.04243.0001.heap").write_text("heap profile: DUMP_DEEP_6\nMETA:\n")
+    assert "app.04243" in run(series).err
     assert total(series) == 252000
 
 

@@ -101,5 +101,7 @@ def test_real_heaptrack(tmp_path):
         found = figures("self", log, f"--metric={metric}")
         for function in "keep_large", "keep_small", "spike", "churn":
             assert found[function] == wanted[function], (metric, function)
-        assert total(log, f"--metric={metric}") == sum(wanted.values())
+        if metric != "temporary":  # heaptrack_print also counts a release of kind 0 that follows any other release
+            assert total(log, f"--metric={metric}") == sum(wanted.values())
+    assert total(log, "--metric=temporary") == 100
     assert (costs(log)["spike"], costs(log, "--metric=leaked")["keep_small"]) == ((16 << 20) + 64, 40960)

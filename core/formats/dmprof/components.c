@@ -74,9 +74,10 @@ static bool list_components(struct components *components)
             return false;
     const uint32_t from = strings_find(&policy->components, SLICE("FROM_HERE_FOR_TOTAL"));
     const uint32_t until = strings_find(&policy->components, SLICE("UNTIL_HERE_FOR_TOTAL"));
-    for (uint32_t i = 0; from < until && until < policy->declared_count && i < policy->declared_count; i++) {
+    for (uint32_t i = 0; from < until && until < policy->declared_count && i < components->list.count; i++) {
         struct component *component = &components->list.items[i];
-        component->adds_up = from < i && i < until && (!component->formula || component->adds_up);
+        if (i < policy->declared_count)
+            component->adds_up = from < i && i < until && (!component->formula || component->adds_up);
     }
     return true;
 }

@@ -24,7 +24,7 @@ static const char *const column_names[DMPROF_COLUMNS] = {
 static const struct metric_plan {
     const char *name, *companion, *description;
     enum unit unit;
-    size_t column_count;
+    unsigned column_count;
     enum dmprof_column columns[3];
 } metric_plans[] = {
     {"rss",

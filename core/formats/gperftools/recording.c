@@ -65,9 +65,10 @@ static void expand_variables(const struct variables *variables, struct slice pat
             length++;
         const uint32_t id = strings_find(&variables->names, slice_head(after, length));
         text_append(out, before);
-        text_append(out, id == NO_ID ? slice_between(after.data - 1, after.data + length)
-                                     : slice_head(strings_get(&variables->texts, variables->text_of_name.items[id]),
-                                                  LONGEST_PATH));
+        text_append(out,
+                    id >= variables->text_of_name.count
+                        ? slice_between(after.data - 1, after.data + length)
+                        : slice_head(strings_get(&variables->texts, variables->text_of_name.items[id]), LONGEST_PATH));
         path = slice_from(after, length);
     }
     text_append(out, path);
