@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "core/base/output_file.h"
+#include "tui/browser.h"
 #include "tui/cli/actions.h"
 #include "tui/cli/batch.h"
 #include "tui/cli/option_table.h"
@@ -54,6 +55,8 @@ static enum exit_status run(struct options *options, struct diag *diag)
         return actions_record(options);
     if (options->shard)
         return actions_shard(options);
+    if (options_want_browser(options))
+        return (enum exit_status)browser_run(options);
     enum exit_status status = EXIT_DONE;
     struct workspace *workspace = batch_load(options, &status);
     if (workspace)

@@ -24,7 +24,7 @@ const struct view view_callers = {
     .help =
         "The roots are the functions. Each level opens to those that called it, with the part that came through them.",
     .enter = "butterfly",
-    .hints = "l*Re",
+    .hints = "l*\rRe",
     .shape = SHAPE_TREE,
     .lists_functions = true,
     .methods = &methods,

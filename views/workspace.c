@@ -22,6 +22,7 @@ struct workspace {
     struct state_pool *pool;
     VECTOR(struct pairing) pairings;
     VECTOR(struct namesakes) namesakes;
+    struct diag warnings;
 };
 
 struct workspace *workspace_adopt(struct profile *profile, struct word_list inputs, const struct load_options *options,
@@ -54,6 +55,7 @@ void workspace_free(struct workspace *workspace)
     }
     vector_free(&workspace->namesakes);
     vector_free(&workspace->pairings);
+    diag_free(&workspace->warnings);
     profile_free(workspace->profile);
     memory_free(workspace);
 }
@@ -66,6 +68,18 @@ const struct profile *workspace_profile(const struct workspace *workspace)
 struct state_pool *workspace_pool(const struct workspace *workspace)
 {
     return workspace->pool;
+}
+
+bool workspace_add_warnings(struct workspace *workspace, const struct diag *from)
+{
+    for (size_t i = 0; i < from->warnings.count; i++)
+        diag_add_warning(&workspace->warnings, &from->warnings.items[i]);
+    return diag_ok(&workspace->warnings);
+}
+
+const struct diag *workspace_warnings(const struct workspace *workspace)
+{
+    return &workspace->warnings;
 }
 
 struct word_list workspace_inputs(const struct workspace *workspace)

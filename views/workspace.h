@@ -21,6 +21,9 @@ void workspace_free(struct workspace *workspace);
 
 const struct profile *workspace_profile(const struct workspace *workspace);
 struct state_pool *workspace_pool(const struct workspace *workspace);
+/* Warnings that are not about the profile, such as a broken theme, for every table to list. */
+bool workspace_add_warnings(struct workspace *workspace, const struct diag *from);
+const struct diag *workspace_warnings(const struct workspace *workspace);
 /* Whether writing to `path` would replace an input or a baseline, or a file of the run in an input folder. */
 bool workspace_reads(const struct workspace *workspace, const char *path);
 

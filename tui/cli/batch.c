@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include "tui/browser.h"
 #include "tui/cli/actions.h"
 #include "tui/cli/report.h"
 #include "views/regression.h"
@@ -16,7 +17,7 @@ static bool names_a_view_output(const struct options *options)
 
 bool options_want_browser(const struct options *options)
 {
-    return !names_a_view_output(options) && !options->save && !options->convert && isatty(STDOUT_FILENO);
+    return !names_a_view_output(options) && !options->save && !options->convert && browser_is_possible();
 }
 
 bool options_want_view(const struct options *options)

@@ -76,7 +76,7 @@ static size_t find_made_column(const struct table *table, size_t origin, enum ce
 
 static size_t default_sort(const struct table *table)
 {
-    size_t column = table_find_column(table, table->methods->sort);
+    size_t column = table_find_column(table, table->default_sort);
     const size_t other_cost = table_find_column(table, has_all(table, HAS_SELF) ? "self" : "total");
     if (column != NO_COLUMN && other_cost != NO_COLUMN && !has_all(table, table->columns.items[column].shows) &&
         has_all(table, table->columns.items[other_cost].shows))

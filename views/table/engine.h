@@ -83,8 +83,9 @@ struct table {
 
     void *data; /* the view's */
     uint32_t entry_count;
-    uint32_t has;     /* enum column_need bits */
-    double bar_scale; /* the cost that fills the bar: 100% unless the view sets another */
+    uint32_t has;             /* enum column_need bits */
+    double bar_scale;         /* the cost that fills the bar: 100% unless the view sets another */
+    const char *default_sort; /* that of the methods, unless the view sets another */
     VECTOR(struct companion) companions;
 
     VECTOR(struct table_column) columns;
@@ -101,8 +102,8 @@ struct table {
 };
 
 struct table_scratch {
-    struct diag notes; /* warnings about the view, and a failure while fetching a cell */
-    struct text cell;  /* for a `get` */
+    struct diag notes;        /* warnings about the view, and a failure while fetching a cell */
+    struct text cell, remark; /* for a `get` */
     struct text name;
     id_vector widths;      /* of the columns, as measured; 0 until then */
     double largest_change; /* in the lead column; 0 until it is measured */

@@ -115,7 +115,7 @@ static void list_slots(const struct table *table, size_t width, bool with_bar, s
                                                                       : SLOT_FIGURE;
         add_slot(layout, (struct slot){.kind = kind, .column = index});
         const size_t bar = table->base ? SIGNED_BAR_CELLS : BAR_CELLS;
-        if (with_bar && bar_follows(table, i))
+        if (with_bar && table->state.view->shape != SHAPE_CHART && bar_follows(table, i))
             add_slot(layout, (struct slot){.kind = table->base ? SLOT_SIGNED_BAR : SLOT_BAR,
                                            .column = table->lead_column,
                                            .width = width < WIDE_SCREEN ? bar : 2 * bar - (table->base != NULL)});

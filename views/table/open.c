@@ -55,6 +55,7 @@ static void free_table(struct table *table)
     if (table->scratch) {
         diag_free(&table->scratch->notes);
         text_free(&table->scratch->cell);
+        text_free(&table->scratch->remark);
         text_free(&table->scratch->name);
         vector_free(&table->scratch->widths);
     }
@@ -91,6 +92,7 @@ static struct table *select_table(struct workspace *workspace, const struct view
     }
     take_sums(table, table->selected);
     table->has = features_of(table);
+    table->default_sort = table->methods->sort;
     return table;
 }
 
@@ -204,7 +206,8 @@ const struct view_state *table_state(const struct table *table)
 static bool pass_on_failure(const struct table *table, struct diag *diag)
 {
     const struct table_scratch *scratch = table->scratch;
-    if (scratch->notes.failure == FAILURE_MEMORY || scratch->cell.failed || scratch->name.failed)
+    if (scratch->notes.failure == FAILURE_MEMORY || scratch->cell.failed || scratch->remark.failed ||
+        scratch->name.failed)
         return diag_out_of_memory(diag);
     return diag_ok(&scratch->notes) || diag_fail(diag, NOWHERE, "%s", scratch->notes.error);
 }
@@ -220,6 +223,7 @@ static const struct diag *warning_source(const struct table *table, size_t index
 {
     const bool has_other_profile = table->base && table->base->profile != table->part->profile;
     const struct diag *const sources[] = {&table->part->profile->diag, &table->scratch->notes,
+                                          workspace_warnings(table->workspace),
                                           has_other_profile ? &table->base->profile->diag : NULL, NULL};
     return sources[index];
 }

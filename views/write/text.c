@@ -66,7 +66,7 @@ static void begin(struct writing *writing)
 /* Past some depth the level is written as a number, or a deep stack would take quadratic space. */
 static void write_name(struct writing *writing, size_t row)
 {
-    static const char *const wings[] = {"", "caller  ", "", "callee  "};
+    static const char *const wings[] = {"", "caller   ", "subject  ", "callee   "};
     const struct row_look look = table_row_look(writing->table, row);
     text_append_string(&writing->scratch, wings[look.wing]);
     pad(&writing->scratch, look.depth < DEEPEST_INDENT ? look.depth : DEEPEST_INDENT);
