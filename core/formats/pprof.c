@@ -3,6 +3,7 @@
 #include "core/formats/pprof/locations.h"
 #include "core/formats/pprof/metrics.h"
 #include "core/formats/shared/allocator_frames.h"
+#include "core/formats/shared/stack_tree.h"
 
 enum { FEWEST_MESSAGES_OF_A_PART = 3, SAMPLES_PER_STEP = 4096 };
 
@@ -50,6 +51,8 @@ struct sample_reader {
     struct pprof_locations locations;
     struct pprof_metrics metrics;
     struct allocator_frames allocator;
+    struct stack_tree stacks; /* of sites */
+    id_vector nodes;          /* by stack */
     size_t kept;
 
     /* Of the sample in hand. */
@@ -65,7 +68,7 @@ static bool add_locations(struct sample_reader *reader, struct slice packed)
     struct pprof_locations *locations = &reader->locations;
     struct bytes ids = {.rest = packed};
     while (ids.rest.length) {
-        const uint32_t position = pprof_find(&reader->tables->locations, bytes_varint(&ids));
+        const uint32_t position = pprof_find(&reader->tables->locations, wire_padded_varint(&ids));
         if (position == NO_ID ||
             (!locations->runs.items[position].count && !pprof_resolve_location(locations, position)))
             return false;
@@ -103,15 +106,34 @@ static bool parse_sample(struct sample_reader *reader, struct slice sample)
     return !message.overrun && reader->values.count == reader->metrics.series.count;
 }
 
+/* Turns the sample's sites round, root first. NO_ID on failure. */
+static node_id node_of_sample(struct sample_reader *reader)
+{
+    site_id *sites = reader->stack.items;
+    const size_t depth = reader->stack.count;
+    const bool is_heap = reader->metrics.default_unit == UNIT_BYTES;
+    const size_t dropped = is_heap ? allocator_frames_count(&reader->allocator, reader->builder, sites, depth) : 0;
+    if (dropped == depth)
+        return builder_stack(reader->builder, NULL, 0);
+    for (size_t i = 0; i < depth / 2; i++) {
+        const site_id inner = sites[i];
+        sites[i] = sites[depth - 1 - i];
+        sites[depth - 1 - i] = inner;
+    }
+    const uint32_t stack = stack_tree_path(&reader->stacks, sites, depth - dropped);
+    bool has_memory = stack != NO_ID && vector_extend(&reader->nodes, 1, ROOT_NODE);
+    while (has_memory && reader->nodes.count <= stack) {
+        const struct stack_link link = stack_tree_link(&reader->stacks, (uint32_t)reader->nodes.count);
+        const node_id node = builder_node(reader->builder, reader->nodes.items[link.parent], link.frame);
+        has_memory = vector_push(&reader->nodes, node);
+    }
+    return diag_allocated(reader->diag, has_memory) ? reader->nodes.items[stack] : NO_ID;
+}
+
 static void add_sample(struct sample_reader *reader)
 {
     struct builder *builder = reader->builder;
-    const size_t dropped =
-        reader->metrics.default_unit == UNIT_BYTES
-            ? allocator_frames_count(&reader->allocator, builder, reader->stack.items, reader->stack.count)
-            : 0;
-    const size_t depth = reader->stack.count - dropped;
-    node_id node = builder_stack_from_leaf(builder, depth ? &reader->stack.items[dropped] : NULL, depth);
+    node_id node = node_of_sample(reader);
     for (size_t i = 0; i < reader->labels.count; i++) {
         const struct wire_numbers label = wire_numbers(reader->labels.items[i]);
         if (label.of[LABEL_TEXT])
@@ -154,6 +176,8 @@ static void build(struct reading *reading, const struct pprof_tables *tables, st
     pprof_locations_end(&reader.locations);
     allocator_frames_free(&reader.allocator);
     vector_free(&reader.metrics.series);
+    stack_tree_free(&reader.stacks);
+    vector_free(&reader.nodes);
     vector_free(&reader.stack);
     vector_free(&reader.values);
     vector_free(&reader.labels);

@@ -7,8 +7,6 @@
 #include "core/formats/shared/py_spy.h"
 #include "core/formats/speedscope/document.h"
 
-#define LARGEST_FIGURE 1e200 /* far from overflowing, however many are added */
-
 /* Members come in any order, and either of the two large ones may fill the head. */
 static enum certainty probe(const struct source_head *head)
 {
@@ -127,9 +125,9 @@ static bool build_nodes(const struct speedscope_document *document, id_vector *n
 }
 
 /* Weights such as 0.005 are not exact in binary. Where that alone keeps a figure from being whole, it is made so. */
-static double raw_value(long double sum, const struct speedscope_unit *unit)
+static double raw_value(double sum, const struct speedscope_unit *unit)
 {
-    const double value = (double)(sum * unit->factor), whole = round(value);
+    const double value = sum * unit->factor, whole = round(value);
     return fabs(value - whole) <= fabs(value) * 1e-12 ? whole : value;
 }
 
@@ -151,9 +149,6 @@ static void build_profile(const struct speedscope_document *document, size_t pos
         const struct speedscope_cost *cost = &document->costs.items[profile->first_cost + i];
         const node_id node = nodes[cost->stack];
         const double value = raw_value(cost->sum, profile->unit);
-        if (!(fabs(value) < LARGEST_FIGURE))
-            diag_fail(document->diag, (struct where){document->json.stream->name, 0},
-                      "a weight or a time is too large");
         builder_add_to(builder, series, node == ROOT_NODE ? builder_stack(builder, NULL, 0) : node, value);
     }
     builder_pack(builder);
@@ -188,9 +183,8 @@ static bool read_stream(struct reading *reading, struct stream *stream)
     json_begin(&document.json, stream);
     read_document(&document);
     json_end(&document.json);
-    strings_free(&document.sample_texts);
-    vector_free(&document.stack_of_text);
-    vector_free(&document.cost_of_stack);
+    sample_memo_free(&document.memo);
+    vector_free(&document.sums);
 
     id_vector nodes = {0};
     if (diag_ok(reading->diag) && check_document(&document) &&

@@ -227,7 +227,7 @@ static bool decode_string(struct json *json, struct slice *string)
             return json_reject(json, "a string has an unknown escape");
     }
     *string = text_slice(out);
-    return diag_allocated(json->stream->diag, !out->failed) || stop(json, JSON_CUT, NULL);
+    return json_allocated(json, !out->failed);
 }
 
 bool json_string(struct json *json, struct slice *value)

@@ -77,6 +77,13 @@ static inline struct where json_where(const struct json *json)
 
 /* Stops the parser as malformed. `problem` is a literal such as "expected a frame number". Returns false. */
 bool json_reject(struct json *json, const char *problem);
+
+/* As diag_allocated(), and stops the parser too. */
+static inline bool json_allocated(struct json *json, bool succeeded)
+{
+    return diag_allocated(json->stream->diag, succeeded) || json_reject(json, "out of memory");
+}
+
 /* Both say where and why the parser stopped, and then `consequence`, such as "the names are missing".
  * json_refuse() makes that the diag's error, and returns false. */
 bool json_refuse(const struct json *json, const char *consequence);

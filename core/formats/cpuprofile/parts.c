@@ -7,11 +7,6 @@
 
 #define LARGEST_NUMBER 1e30 /* beyond any time or count, and far from overflowing */
 
-static bool allocated(struct v8_content *content, bool succeeded)
-{
-    return diag_allocated(content->diag, succeeded) || json_reject(&content->json, "out of memory");
-}
-
 static bool read_number(struct json *json, double *value)
 {
     double number;
@@ -71,7 +66,7 @@ static uint32_t enter_node(struct v8_content *content, uint32_t parent)
 {
     const struct v8_node node = {.id = NO_NODE_ID, .parent_id = NO_NODE_ID, .parent = parent};
     if (!json_enter_object(&content->json) ||
-        !allocated(content, content->nodes.count < LIMIT_IDS && vector_push(&content->nodes, node)))
+        !json_allocated(&content->json, content->nodes.count < LIMIT_IDS && vector_push(&content->nodes, node)))
         return NO_ID;
     return (uint32_t)content->nodes.count - 1;
 }
@@ -95,7 +90,7 @@ static uint32_t enter_next_child(struct v8_content *content, uint32_t parent)
         if (json_peek(json) == JSON_OBJECT)
             return enter_node(content, parent);
         if (json_i64(json, &child.id))
-            allocated(content, vector_push(&content->children, child));
+            json_allocated(&content->json, vector_push(&content->children, child));
     }
     return NO_ID;
 }
@@ -131,7 +126,7 @@ static void read_samples(struct v8_content *content)
     while (is_array && json_next_item(json)) {
         int64_t id = NO_NODE_ID;
         if (json_i64(json, &id) || json_ok(json))
-            allocated(content, vector_push(&content->samples, id));
+            json_allocated(&content->json, vector_push(&content->samples, id));
     }
 }
 
@@ -143,7 +138,7 @@ static void read_times(struct v8_content *content, bool are_deltas)
     while (is_array && json_next_item(json))
         if (!read_number(json, &time))
             json_reject(json, "expected a time");
-        else if (allocated(content, vector_push(&content->deltas, time - before)) && !are_deltas)
+        else if (json_allocated(&content->json, vector_push(&content->deltas, time - before)) && !are_deltas)
             before = time;
 }
 

@@ -39,6 +39,21 @@ struct wire_field {
     struct slice content; /* the bytes; of a varint its own, so that a repeated number reads alike, packed or not */
 };
 
+/* bytes_varint() without a branch on the length of a number below 2^28, which cannot be predicted in a run of ids.
+ * The bytes must be followed by a stream's padding. */
+static inline uint64_t wire_padded_varint(struct bytes *bytes)
+{
+    const uint8_t *at = (const uint8_t *)bytes->rest.data;
+    uint32_t word = at[0] | (uint32_t)at[1] << 8 | (uint32_t)at[2] << 16 | (uint32_t)at[3] << 24;
+    const uint32_t ends = ~word & 0x80808080;
+    const size_t length = ends ? (size_t)__builtin_ctz(ends) / 8 + 1 : SIZE_MAX;
+    if (length > bytes->rest.length)
+        return bytes_varint(bytes);
+    bytes->rest = (struct slice){bytes->rest.data + length, bytes->rest.length - length};
+    word &= ends ^ (ends - 1);
+    return (word & 0x7f) | (word >> 1 & 0x7f << 7) | (word >> 2 & 0x7f << 14) | (word >> 3 & 0x7f << 21);
+}
+
 /* False at the end of the message, and at damage, which sets `overrun`. */
 static inline bool wire_next(struct bytes *message, struct wire_field *field)
 {

@@ -1,5 +1,5 @@
-/* Distinct stacks of a reader's own frame numbers, for a format whose frames get their meaning only at the end.
- * A zeroed tree is empty and ready. */
+/* Distinct stacks of a reader's own frame numbers: for a format whose frames get their meaning only at the end, or
+ * that repeats long stacks, which are found here several times faster than by a builder. A zeroed tree is ready. */
 #ifndef NCPROF_FORMATS_SHARED_STACK_TREE_H
 #define NCPROF_FORMATS_SHARED_STACK_TREE_H
 
@@ -15,8 +15,9 @@ struct stack_link {
 
 struct stack_tree {
     VECTOR(struct stack_link) links; /* of the stacks from 1 on */
-    struct id_map index;
-    id_vector last_path; /* the stacks along the latest whole stack, which the next one often shares */
+    VECTOR(uint64_t) hashes;         /* likewise */
+    struct stack_slot *slots;
+    size_t slot_count;
 };
 
 /* Both give NO_ID when memory runs out. */

@@ -2,8 +2,7 @@
 #ifndef NCPROF_FORMATS_SPEEDSCOPE_DOCUMENT_H
 #define NCPROF_FORMATS_SPEEDSCOPE_DOCUMENT_H
 
-#include "core/formats/shared/stack_tree.h"
-#include "core/input/json.h"
+#include "core/formats/speedscope/samples.h"
 #include "core/model/builder.h"
 
 struct speedscope_frame {
@@ -19,7 +18,13 @@ struct speedscope_unit {
 
 struct speedscope_cost {
     uint32_t stack;
-    long double sum; /* wide, so that a million weights of 0.01 still add up to a round number */
+    double sum;
+};
+
+/* Kahan's sum, so that a million weights of 0.01 still add up to a round number. */
+struct speedscope_sum {
+    double value; /* NAN before the first term */
+    double excess;
 };
 
 struct speedscope_profile {
@@ -40,10 +45,8 @@ struct speedscope_document {
 
     struct stack_tree stacks;
     VECTOR(struct speedscope_cost) costs;
-    id_vector cost_of_stack;     /* the latest, which may be an earlier profile's */
-    struct strings sample_texts; /* samples as written, so that a repeated one is not parsed again */
-    id_vector stack_of_text;
-    size_t sample_text_bytes;
+    VECTOR(struct speedscope_sum) sums; /* by stack, of the profile being read */
+    struct sample_memo memo;
 };
 
 /* Reads the next value, an item of "profiles". Failure goes to the diag or stops the parser. */

@@ -2,20 +2,16 @@
 #include <math.h>
 
 #include "core/base/limits.h"
-#include "core/base/number.h"
 #include "core/formats/speedscope/document.h"
 
-enum { MOST_SAMPLE_TEXT_BYTES = 16 << 20, OVERHEAD_OF_TEXT = 40 };
-
-/* No frame has this number, which stands for any that is not one. */
-#define BAD_FRAME NO_ID
+#define LARGEST_NUMBER 1e100 /* far from overflowing, however many are added */
 
 struct profile_reader {
     struct speedscope_document *document;
     struct json *json;
-    size_t first_cost;
+    id_vector touched; /* the stacks that have a sum */
 
-    id_vector samples, sample_frames; /* the stack of each sample; the frames of one */
+    id_vector samples; /* the stack of each */
     double_vector weights;
 
     uint32_t stack;              /* that the events have opened */
@@ -26,105 +22,47 @@ struct profile_reader {
     bool has_events;
 };
 
-static bool allocated(struct profile_reader *reader, bool succeeded)
-{
-    return diag_allocated(reader->document->diag, succeeded) || json_reject(reader->json, "out of memory");
-}
-
-static bool add_cost(struct profile_reader *reader, uint32_t stack, double value)
+static inline bool add_cost(struct profile_reader *reader, uint32_t stack, double value)
 {
     struct speedscope_document *document = reader->document;
-    if (!allocated(reader, stack != NO_ID && vector_extend(&document->cost_of_stack, (size_t)stack + 1, 0xff)))
+    if (!json_allocated(reader->json, vector_extend(&document->sums, (size_t)stack + 1, 0xff)))
         return false;
-    uint32_t *cost = &document->cost_of_stack.items[stack];
-    if (*cost == NO_ID || *cost < reader->first_cost) {
-        if (!allocated(reader, vector_push(&document->costs, (struct speedscope_cost){.stack = stack})))
-            return false;
-        *cost = (uint32_t)document->costs.count - 1;
+    struct speedscope_sum *sum = &document->sums.items[stack];
+    if (isnan(sum->value)) {
+        *sum = (struct speedscope_sum){.value = value};
+        return json_allocated(reader->json, vector_push(&reader->touched, stack));
     }
-    document->costs.items[*cost].sum += value;
+    const double corrected = value - sum->excess, total = sum->value + corrected;
+    *sum = (struct speedscope_sum){total, (total - sum->value) - corrected};
     return true;
 }
 
-static bool reject_depth(struct profile_reader *reader)
+/* Moves the sums to the document's costs, and leaves them free for the next profile. */
+static void keep_costs(struct profile_reader *reader)
 {
-    return json_reject(reader->json, "a stack passes the limit of 1,000,000 frames");
+    struct speedscope_document *document = reader->document;
+    for (size_t i = 0; i < reader->touched.count; i++) {
+        const uint32_t stack = reader->touched.items[i];
+        const struct speedscope_cost cost = {stack, document->sums.items[stack].value};
+        json_allocated(reader->json, vector_push(&document->costs, cost));
+        document->sums.items[stack].value = NAN;
+    }
+}
+
+static bool read_number(struct json *json, double *value)
+{
+    return json_double(json, value) && (fabs(*value) < LARGEST_NUMBER || json_reject(json, "a number is too large"));
 }
 
 /* Samples */
-
-static bool take_frame_number(struct slice *text, uint32_t *frame)
-{
-    struct slice after = *text;
-    uint64_t whole;
-    double real;
-    if (number_take_u64(&after, &whole) && (after.length == 0 || after.data[0] == ',')) {
-        *frame = whole < LIMIT_IDS ? (uint32_t)whole : BAD_FRAME;
-        *text = slice_from(after, 1);
-        return true;
-    }
-    const struct slice word = slice_trim(slice_take_field(text, ','));
-    const bool is_number = number_parse_double(word, &real);
-    *frame = is_number && real >= 0 && real < LIMIT_IDS && real == floor(real) ? (uint32_t)real : BAD_FRAME;
-    return is_number || slice_is(word, "null");
-}
-
-static bool parse_sample(struct profile_reader *reader, struct slice text, uint32_t *stack)
-{
-    id_vector *frames = &reader->sample_frames;
-    frames->count = 0;
-    for (uint32_t frame; (text = slice_trim_start(text)).length;) {
-        if (!take_frame_number(&text, &frame))
-            return json_reject(reader->json, "expected the number of a frame");
-        if (frames->count == LIMIT_STACK_DEPTH)
-            return reject_depth(reader);
-        if (!allocated(reader, vector_push(frames, frame)))
-            return false;
-    }
-    *stack = stack_tree_path(&reader->document->stacks, frames->items, frames->count);
-    return allocated(reader, *stack != NO_ID);
-}
-
-static bool stack_of_sample(struct profile_reader *reader, struct slice text, uint32_t *stack)
-{
-    struct speedscope_document *document = reader->document;
-    const uint32_t known = strings_find(&document->sample_texts, text);
-    if (known != NO_ID) {
-        *stack = document->stack_of_text.items[known];
-        return true;
-    }
-    if (!parse_sample(reader, text, stack))
-        return false;
-    /* Starting afresh bounds the memory, and follows a program from one phase to the next. */
-    document->sample_text_bytes += text.length + OVERHEAD_OF_TEXT;
-    if (document->sample_text_bytes > MOST_SAMPLE_TEXT_BYTES) {
-        strings_free(&document->sample_texts);
-        document->stack_of_text.count = document->sample_text_bytes = 0;
-        return true;
-    }
-    return allocated(reader, vector_push(&document->stack_of_text, *stack) &&
-                                 strings_intern(&document->sample_texts, text) != NO_ID);
-}
-
-static void read_samples(struct profile_reader *reader)
-{
-    struct slice text;
-    uint32_t stack = EMPTY_STACK;
-    const bool is_array = json_enter_array(reader->json);
-    while (is_array && json_next_item(reader->json))
-        if (!json_flat_array(reader->json, &text))
-            json_reject(reader->json, "expected a sample, which is an array");
-        else if (stack_of_sample(reader, text, &stack))
-            allocated(reader, vector_push(&reader->samples, stack));
-}
 
 static void read_weights(struct profile_reader *reader)
 {
     double weight;
     const bool is_array = json_enter_array(reader->json);
     while (is_array && json_next_item(reader->json))
-        if (json_double(reader->json, &weight))
-            allocated(reader, vector_push(&reader->weights, weight));
+        if (read_number(reader->json, &weight))
+            json_allocated(reader->json, vector_push(&reader->weights, weight));
         else
             json_reject(reader->json, "expected a weight, which is a number");
 }
@@ -158,11 +96,12 @@ static void advance(struct profile_reader *reader, double time)
 static bool open_frame(struct profile_reader *reader, uint32_t frame)
 {
     if (reader->open_counters.count == LIMIT_STACK_DEPTH)
-        return reject_depth(reader);
+        return json_reject(reader->json, SPEEDSCOPE_TOO_DEEP);
     const uint32_t counter = id_map_intern(&reader->counter_index, frame, (uint32_t)reader->times_open.count);
     const uint32_t stack = stack_tree_child(&reader->document->stacks, reader->stack, frame);
-    if (!allocated(reader, counter != NO_ID && stack != NO_ID && vector_extend(&reader->times_open, counter + 1, 0) &&
-                               vector_push(&reader->open_counters, counter)))
+    if (!json_allocated(reader->json, counter != NO_ID && stack != NO_ID &&
+                                          vector_extend(&reader->times_open, counter + 1, 0) &&
+                                          vector_push(&reader->open_counters, counter)))
         return false;
     reader->times_open.items[counter]++;
     reader->stack = stack;
@@ -197,13 +136,13 @@ static void read_event(struct profile_reader *reader)
 {
     struct json *json = reader->json;
     struct slice key, text;
-    uint64_t number = BAD_FRAME;
+    uint64_t number = SPEEDSCOPE_BAD_FRAME;
     double time = NAN;
     char type = 0;
     const bool is_object = json_enter_object(json);
     while (is_object && json_next_member(json, &key))
         if (slice_is(key, "at"))
-            json_double(json, &time);
+            read_number(json, &time);
         else if (slice_is(key, "frame"))
             json_u64(json, &number);
         else if (slice_is(key, "type") && json_string(json, &text) && text.length == 1)
@@ -216,7 +155,7 @@ static void read_event(struct profile_reader *reader)
         return;
     }
     advance(reader, time);
-    const uint32_t frame = number < LIMIT_IDS ? (uint32_t)number : BAD_FRAME;
+    const uint32_t frame = number < LIMIT_IDS ? (uint32_t)number : SPEEDSCOPE_BAD_FRAME;
     if (type == 'O')
         open_frame(reader, frame);
     else
@@ -259,20 +198,19 @@ static const struct speedscope_unit *unit_named(struct profile_reader *reader, s
 void speedscope_read_profile(struct speedscope_document *document)
 {
     struct json *json = &document->json;
-    struct profile_reader reader = {
-        .document = document, .json = json, .first_cost = document->costs.count, .end = NAN};
-    struct speedscope_profile profile = {.first_cost = reader.first_cost};
+    struct profile_reader reader = {.document = document, .json = json, .end = NAN};
+    struct speedscope_profile profile = {.first_cost = document->costs.count};
     struct slice key, text;
     const bool is_object = json_enter_object(json);
     while (is_object && json_next_member(json, &key))
         if (slice_is(key, "samples"))
-            read_samples(&reader);
+            speedscope_read_samples(json, &document->memo, &document->stacks, &reader.samples);
         else if (slice_is(key, "weights"))
             read_weights(&reader);
         else if (slice_is(key, "events"))
             read_events(&reader);
         else if (slice_is(key, "endValue"))
-            json_double(json, &reader.end);
+            read_number(json, &reader.end);
         else if (slice_is(key, "unit"))
             profile.unit = json_string(json, &text) ? unit_named(&reader, text) : NULL;
         else if (slice_is(key, "name") && json_string(json, &text))
@@ -281,11 +219,12 @@ void speedscope_read_profile(struct speedscope_document *document)
         profile.unit = unit_named(&reader, SLICE(""));
     weigh_samples(&reader);
     close_open_frames(&reader);
+    keep_costs(&reader);
     profile.cost_count = document->costs.count - profile.first_cost;
-    allocated(&reader, vector_push(&document->profiles, profile));
+    json_allocated(json, vector_push(&document->profiles, profile));
 
     vector_free(&reader.samples);
-    vector_free(&reader.sample_frames);
+    vector_free(&reader.touched);
     vector_free(&reader.weights);
     vector_free(&reader.open_counters);
     vector_free(&reader.times_open);

@@ -1,0 +1,239 @@
+"""`perf script` text, perf.data and `perf report` tables."""
+import gzip
+import re
+import shutil
+import subprocess
+import tarfile
+from collections import Counter
+
+import pytest
+from pytest import approx
+
+from harness import DATA, call, compile_c, figures, info, need, rows, run, total
+
+CALL_GRAPHS = DATA / "perf" / "call-graphs.txt"
+CHILDREN = DATA / "perf-report" / "children.txt"
+BURN = "(anonymous namespace)::burn(int) const"
+
+
+def nonzero(found):
+    return {name: value for name, value in found.items() if value}
+
+
+def test_periods_add_up_and_the_clock_is_the_default():
+    assert nonzero(figures("self", CALL_GRAPHS)) == {
+        "blend": 0.001, "fib": 0.003, "Cart::operator->": 0.002, "[no stack]": 0.0005}
+    totals = figures("total", CALL_GRAPHS)
+    assert (totals["main"], totals["fib"], totals[BURN], totals["0xd44a3"]) == (0.003, 0.003, 0.001, 0.003)
+    assert total("--metric=samples", CALL_GRAPHS) == 4
+    assert nonzero(figures("self", "--metric=page-faults", CALL_GRAPHS)) == {"clear_page": 7}
+    assert run("--csv", CALL_GRAPHS).err == ""
+
+
+def test_modules_threads_and_metadata():
+    modules = {row["function"]: row["module"] for row in rows(CALL_GRAPHS)}
+    assert modules["blend"] == modules[BURN] == "/srv/my app (v2)/shop"
+    assert modules["0xd44a3"] == "/lib/libwork.so (deleted)"
+    assert {row["thread"]: (row["name"], float(row["total"])) for row in rows("--view=threads", CALL_GRAPHS)} == {
+        "100": ("shop", 0.0035), "101": ("GC 2.5: [x] 7", 0.003)}
+    assert info(CALL_GRAPHS)["host"] == "example"
+
+
+def test_sample_times_make_the_timeline():
+    points = {float(row["time"]): float(row["total"]) for row in rows("--view=timeline", CALL_GRAPHS)}
+    assert list(nonzero(points).values()) == [0.001, 0.003, 0.002, 0.0005]
+    assert list(nonzero(points)) == approx([0.0009, 0.0019, 0.0089, 0.0099], abs=0.0005)
+
+
+def test_samples_without_call_graphs():
+    assert figures("self", DATA / "perf" / "flat.txt") == {"burn": 100, "0xffffffff81000010": 5}
+    assert total("--thread=101", DATA / "perf" / "flat.txt") == 60
+
+
+def test_jit_names_and_source_lines():
+    found = {row["function"]: row for row in rows(DATA / "perf" / "jit-and-lines.txt")}
+    assert {name: round(float(row["total"]) * 1e6) for name, row in found.items()} == {
+        "fib": 1, "(anonymous)": 1, "La/B;::f": 3, "Lc/D;::g": 3, "blend": 5, "burn": 5, "start": 5}
+    assert (found["fib"]["file"], found["fib"]["line"]) == ("/srv/my app/a.js", "3")
+    assert (found["blend"]["module"], found["blend"]["file"]) == ("/srv/shop", "shop.c")
+    assert float(found["La/B;::f"]["self"]) == 0
+
+
+@pytest.mark.parametrize("header, metric, value, thread", [
+    ("Pool 1 worker 12 1.000001:", "samples", 2, "12"),
+    ("a 12 1.000001: 50", "period", 100, "12"),
+    ("a 12 cycles:", "cycles", 2, "12"),
+    ("add 12 50 cycles:u:", "cycles:u", 100, "12"),
+    ("a 9/12 [003] 50 cycles:", "cycles", 100, "12"),
+    ("a 12 [003] U 1.000001: 50 cycles:", "cycles", 100, "12"),
+    ("a 12 2026-01-05 10:00:00.123456 1.000001: 50 cycles:", "cycles", 100, "12"),
+    (":-1 -1 [000] 1.000001: cpu-clock:", "cpu-clock", 2, "-1"),
+    ("a 12 1.000001: sched:sched_switch: prev_comm=a ==> next_pid=0", "sched:sched_switch", 2, "12"),
+    ("a 12 1.000001: 50 cycles:     7ffd00001000", "cycles", 100, "12"),
+])
+def test_choices_of_fields(header, metric, value, thread):
+    text = f"{header}\n\t 4011 leaf (/a)\n\t 4022 root (/a)\n\n" * 2
+    assert figures("self", f"--metric={metric}", f"--thread={thread}", "-", stdin=text) == {"leaf": value, "root": 0}
+
+
+@pytest.mark.parametrize("line, value", [
+    ("a 12 1.000001:            401234 leaf", 1),
+    ("a 12 1.000001:       5000            401234 leaf", 5000),
+    ("a 12 1.000001: 7 page-faults:     7ffd00001000 [unknown] ([stack])           401234 leaf+0x4 (/a)", 7),
+])
+def test_an_address_is_no_period(line, value):
+    assert figures("self", "-", stdin=line + "\n") == {"leaf": value}
+
+
+@pytest.mark.parametrize("end", ["\t            1208 ma", "\t            1400 Cart"])
+def test_a_cut_sample_is_left_out(end):
+    text = CALL_GRAPHS.read_text()
+    cut = text[:text.index(end) + len(end)]
+    assert total("-", stdin=cut) == 0.004
+    assert "cut off" in run("--csv", "-", stdin=cut).err
+
+
+def test_a_last_sample_needs_no_blank_line():
+    text = "a 1 1.000001: 5 cycles:\n\t 4011 leaf (/a)"
+    assert (total("-", stdin=text), run("--csv", "-", stdin=text).err) == (5, "")
+
+
+def test_no_samples():
+    assert "no samples" in run("--csv", "-", stdin="# ========\n# captured on : now\n#\n", status=1).err
+
+
+@pytest.mark.parametrize("sample", ["a {0} {1}.000001: 3 cycles:\n\t 40{0}1 f{0} (/a)\n\t 4022 main (/a)\n\n",
+                                    "  a {0} {1}.000001: 3 cycles:  40{0}1 f{0} (/a)\n  a.c:{0}\n"])
+def test_many_blocks(sample, tmp_path):
+    (tmp_path / "big").write_text("".join(sample.format(i % 4, i) for i in range(160_000)))
+    one, four = (run("--csv", f"--jobs={jobs}", tmp_path / "big") for jobs in (1, 4))
+    assert (one.out, one.err) == (four.out, "")
+    assert nonzero(figures("self", tmp_path / "big")) == {f"f{i}": 120_000 for i in range(4)}
+    assert sum(figures("total", "--view=timeline", tmp_path / "big", key="time").values()) == 480_000
+
+
+def test_bare_offsets_are_named_from_the_given_binary(tmp_path):
+    program = compile_c("two_spinners.c", tmp_path / "spinners", "-pthread", "-fPIE", "-pie")
+    start = int(re.search(r"(\w+) t spin\n", call(need("nm"), program))[1], 16)
+    text = f"a 1 1.000001: 5 cycles:\n\t {start + 4:x} [unknown] (/gone/spinners)\n\n"
+    assert figures("self", "-", stdin=text) == {hex(start + 4): 5}
+    if "+libdw" in run("--version").out.split():
+        assert figures("self", f"--binary={program}", "-", stdin=text) == {"spin": 5}
+
+
+# perf report
+
+def test_report_with_children():
+    assert figures("self", CHILDREN) == {"main": 0, "Cart::add": 1.4, "blend": 0.2, "0x2407": 0.1, "[no detail]": 0.3}
+    totals = figures("total", CHILDREN)
+    assert (totals["main"], totals["Cart::add"], total(CHILDREN)) == (1.8, 1.6, 2)
+    assert figures("self", "--metric=samples", CHILDREN)["Cart::add"] == 700
+    assert figures("total", "--metric=samples", CHILDREN)["main"] is None
+    assert figures("self", "--metric=page-faults:u", CHILDREN) == {"[libc.so.6]": 150, "[kernel.kallsyms]": 50}
+
+
+def test_report_of_a_group_with_a_separator():
+    report = DATA / "perf-report" / "group-separator.txt"
+    assert figures("self", report) == {"burn": 0.002, "load": 0.001}
+    assert figures("self", "--metric=page-faults", "--thread=42", report) == {"load": 9}
+
+
+def test_pasted_report_has_only_shares():
+    text = ("Look at this:\n    # Overhead  Symbol\n    # ........  ......\n"
+            "        60,25%  [.] a b\n         9,75%  [k] c")
+    assert figures("self", "--metric=percent", "-", stdin=text) == {"a b": 60.25, "c": 9.75, "[no detail]": 30}
+
+
+@pytest.mark.parametrize("heading, cause", [
+    ("Command / Shared Object / Symbol", "--hierarchy"), ("Command", "neither"), ("Symbol", "no rows")])
+def test_reports_that_are_refused(heading, cause):
+    assert cause in run("--csv", "-", stdin=f"# Overhead  {heading}\n# ........  {'.' * len(heading)}\n", status=1).err
+
+
+# perf.data, with a stand-in for perf
+
+def stand_in(folder, script):
+    (folder / "perf").write_text(f"#!/bin/sh\n{script}\n")
+    (folder / "perf").chmod(0o755)
+    (folder / "--help").write_bytes(b"PERFILE2" + bytes(96))
+    return {"cwd": folder, "env": {"PATH": str(folder), "DEBUGINFOD_URLS": "set"}}
+
+
+def test_perf_gets_no_name_and_no_debuginfod(tmp_path):
+    options = stand_in(tmp_path, 'echo "a 1 1.000001: 5 cycles: 4011 $* ${DEBUGINFOD_URLS-unset} (/a)"')
+    assert figures("self", "./--help", **options) == {"script --header -i /dev/stdin unset": 5}
+
+
+def test_the_complaint_of_perf_is_passed_on(tmp_path):
+    options = stand_in(tmp_path, 'echo "incompatible\nformat" >&2; exit 2')
+    assert "status 2 (incompatible format)" in run("--csv", "./--help", status=1, **options).err
+    options = stand_in(tmp_path, 'echo "a 1 1.000001: 5 cycles: 4011 f (/a)"; echo broken >&2; exit 1')
+    assert "too low" in run("--csv", "./--help", **options).err
+
+
+def test_advice_when_perf_is_absent(tmp_path):
+    said = run("--csv", "-", stdin=b"PERFILE2" + bytes(96), env={"PATH": str(tmp_path)}, status=1).err
+    assert "not installed" in said and "perf script -i" in said
+
+
+# The real perf
+
+def record(folder, *options):
+    done = subprocess.run([need("perf"), "record", "-q", "-N", "-e", "cpu-clock:u", "-g", *options, "./spinners"],
+                          cwd=folder, capture_output=True)
+    if done.returncode:
+        pytest.skip(f"perf cannot record here: {done.stderr.decode(errors='replace').strip()[:200]}")
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def recording(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("perf")
+    compile_c("two_spinners.c", folder / "spinners", "-pthread", "-fno-omit-frame-pointer")
+    record(folder, "-o", "perf.data")
+    return folder / "perf.data"
+
+
+def report(recording, *options):
+    return call("perf", "report", "--stdio", "-i", recording, *options)
+
+
+def test_real_recording_agrees_with_perf_report(recording):
+    table = report(recording, "--no-children", "-g", "none", "-F", "period,sample,pid,sym", "-t", ";")
+    periods, samples, threads = Counter(), Counter(), Counter()
+    for period, count, tid, name in re.findall(r"(?m)^ *(\d+) *; *(\d+) *; *(\d+):.*;\[.\] (.*?) *$", table):
+        periods[name] += int(period) / 1e9
+        samples[name] += int(count)
+        threads[tid] += int(period) / 1e9
+    assert samples["spin"] > 10 and len(threads) == 2
+    assert figures("self", recording)["spin"] == approx(periods["spin"])
+    assert figures("self", "--metric=samples", recording)["spin"] == samples["spin"]
+    assert figures("total", "--view=threads", recording, key="thread") == approx(dict(threads))
+
+
+@pytest.mark.parametrize("options", [[], ["-g", "flat"], ["-g", "folded"], ["-t", ","], ["-v"], ["--show-total-period"],
+                                     ["--sort", "pid,dso,sym"]])
+def test_both_outputs_of_a_real_recording_agree(recording, options):
+    text, whole = report(recording, *options), total(recording)
+    assert total("-", stdin=text) == approx(whole)
+    for column in ("self", "total"):
+        from_report, from_samples = figures(column, "-", stdin=text), figures(column, recording)
+        for name in ("main", "helper", "spin"):
+            assert from_report[name] == approx(from_samples[name], abs=whole * 2e-4)
+
+
+def test_real_recording_from_anywhere(recording, tmp_path):
+    wanted = figures("total", recording)
+    shutil.copy(recording, tmp_path / "-i")
+    with tarfile.open(tmp_path / "run.tar.gz", "w:gz") as archive:
+        archive.add(recording, "perf.data")
+    assert figures("total", "./-i", cwd=tmp_path) == wanted
+    assert figures("total", tmp_path / "run.tar.gz") == wanted
+    assert figures("total", "-", stdin=gzip.compress(recording.read_bytes())) == wanted
+    assert figures("total", "-", stdin=call("perf", "script", "-i", recording)) == wanted
+
+
+def test_real_recording_made_to_a_pipe(recording):
+    data = record(recording.parent, "-o", "-")
+    text = subprocess.run(["perf", "script", "-i", "-"], input=data, capture_output=True, check=True).stdout
+    assert total("--metric=samples", "-", stdin=data) == text.count(b" cpu-clock:u: ")
