@@ -12,7 +12,7 @@ struct wing {
 static bool sum_wing_of_stacks(struct side *side, const struct wing *wing, struct collector *rows)
 {
     const struct frames *frames = side_frames(side, SHAPE_OF_ITEMS, rows->diag);
-    struct slots covered = slots_borrow(side->workspace, side->keying.count, rows->diag);
+    struct slots covered = slots_borrow(side->scratchpad, side->keying.count, rows->diag);
     for (uint32_t frame = 1; frames && covered.of && frame < frames->count; frame++) {
         const uint32_t parent = frames->parent[frame];
         const uint32_t near = wing->heading == TO_CALLERS ? frame : parent;
@@ -24,7 +24,7 @@ static bool sum_wing_of_stacks(struct side *side, const struct wing *wing, struc
             break;
         costs_add_frame(row, &covered.of[far], frames, frame);
     }
-    slots_give_back(side->workspace, &covered, rows->table->keys, rows->table->count);
+    slots_give_back(side->scratchpad, &covered, rows->table->keys, rows->table->count);
     return diag_ok(rows->diag);
 }
 
@@ -39,10 +39,9 @@ static void add_edge(struct costs *row, bool is_first, const struct costs *edge)
 static bool sum_wing_of_graph(struct side *side, const struct wing *wing, struct collector *rows)
 {
     const struct graph *graph = side_has_item_arcs(side) ? side_graph(side, rows->diag) : NULL;
-    const enum heading back = wing->heading == TO_CALLERS ? TO_CALLEES : TO_CALLERS;
     for (size_t i = 0; graph && i < graph->edges.count; i++) {
         const struct edge *edge = &graph->edges.items[i];
-        const item_id near = key_of_function(&side->keying, graph->vertices.keys[edge_far_end(edge, back)]);
+        const item_id near = key_of_function(&side->keying, graph->vertices.keys[edge_near_end(edge, wing->heading)]);
         if (!wing->is_subject[near])
             continue;
         const item_id far = key_of_function(&side->keying, graph->vertices.keys[edge_far_end(edge, wing->heading)]);
@@ -62,7 +61,7 @@ static bool sum_wing_of_graph(struct side *side, const struct wing *wing, struct
 static bool sum_wing(struct side *side, const void *wing, struct cost_table *table, struct diag *diag)
 {
     struct collector rows;
-    if (!collector_start(&rows, side->workspace, table, side->keying.count, diag))
+    if (!collector_start(&rows, side->scratchpad, table, side->keying.count, diag))
         return false;
     if (side_has_stacks(side))
         sum_wing_of_stacks(side, wing, &rows);
@@ -99,7 +98,7 @@ bool sums_butterfly(struct sums *sums, struct item_set subject, struct butterfly
     const bool ok = marks.of && sum_centre(sums, subject, marks.of, butterfly, diag) &&
                     sums_compare(sums, sum_wing, &callers, key_count, &butterfly->callers, diag) &&
                     sums_compare(sums, sum_wing, &callees, key_count, &butterfly->callees, diag);
-    slots_give_back(&sums->query->workspace, &marks, subject.ids, subject.count);
+    slots_give_back(&sums->query->scratchpad, &marks, subject.ids, subject.count);
     return ok;
 }
 

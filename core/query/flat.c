@@ -10,7 +10,7 @@ const struct cost_table *sums_flat(struct sums *sums, struct diag *diag)
         return &sums->flat;
     if (!sums_by_items(sums, sums->plan->items, &sums->flat, diag))
         return NULL;
-    sums->flat_rows = slots_borrow(&sums->query->workspace, sums->plan->items->count, diag);
+    sums->flat_rows = slots_borrow(&sums->query->scratchpad, sums->plan->items->count, diag);
     if (!sums->flat_rows.of) {
         cost_table_free(&sums->flat);
         return NULL;

@@ -41,7 +41,7 @@ static void choose_lines(struct sums *sums, struct item_set subject, struct line
             if (!site_is_label(&profile->sites.items[site]) && marks.of[key_of_site(&side->keying, site)])
                 filter->regrouped[by_line.of_site[site]] = by_line.of_site[site];
     }
-    slots_give_back(&sums->query->workspace, &marks, subject.ids, subject.count);
+    slots_give_back(&sums->query->scratchpad, &marks, subject.ids, subject.count);
 }
 
 static bool start_filter(struct sums *sums, struct item_set subject, struct line_filter *filter, struct diag *diag)

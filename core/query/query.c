@@ -35,7 +35,7 @@ void query_free(struct query *query)
     vector_free(&query->plans);
     vector_free(&query->tables);
     strings_free(&query->grouping_choices);
-    workspace_free(&query->workspace);
+    scratchpad_free(&query->scratchpad);
     catalog_free(&query->catalog);
     memory_free(query);
 }

@@ -17,7 +17,7 @@ static void free_sums(struct sums *sums)
     }
     for (size_t i = 0; i < COUNT_OF(sums->trees); i++)
         tree_free(sums->trees[i]);
-    slots_give_back(&sums->query->workspace, &sums->flat_rows, sums->flat.keys, sums->flat.count);
+    slots_give_back(&sums->query->scratchpad, &sums->flat_rows, sums->flat.keys, sums->flat.count);
     cost_table_free(&sums->flat);
     cost_table_free(&sums->addresses);
     memory_free(sums->spread);
@@ -102,7 +102,7 @@ static bool add_side(struct sums *sums, enum run run, const struct metric *metri
     struct side *side = &sums->sides[sums->side_count++];
     *side = (struct side){.part = {.profile = profile, .metric = metric},
                           .plan = sums->plan,
-                          .workspace = &sums->query->workspace,
+                          .scratchpad = &sums->query->scratchpad,
                           .run = run,
                           .keying = items_keying(sums->plan->items, run)};
     if (!selection_find_snapshot(profile, snapshot, &side->part.snapshot, diag) ||

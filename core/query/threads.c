@@ -357,7 +357,7 @@ bool sums_threads(struct sums *sums, struct item_set subject, bool by_rank, stru
     memory_free(tabler.row_of_thread);
     for (size_t i = 0; i < MAX_SIDES; i++)
         memory_free(of_thread[i]);
-    slots_give_back(&sums->query->workspace, &marks, subject.ids, subject.count);
+    slots_give_back(&sums->query->scratchpad, &marks, subject.ids, subject.count);
     return ok;
 }
 

@@ -69,7 +69,7 @@ static bool merge_edges(struct side *side, struct graph *graph, struct diag *dia
 {
     struct merger merger = {.side = side, .functions = side_graph(side, diag), .items = graph};
     if (!merger.functions ||
-        !collector_start(&merger.vertices, side->workspace, &graph->vertices, side->keying.count, diag))
+        !collector_start(&merger.vertices, side->scratchpad, &graph->vertices, side->keying.count, diag))
         return false;
     const size_t count = merger.functions->edges.count;
     bool ok = diag_allocated(diag, id_map_reserve(&merger.edge_of_pair, side->keying.of_site ? 0 : count));
@@ -86,8 +86,7 @@ const struct call_graph *side_call_graph(struct side *side, struct diag *diag)
     struct call_graph *made = memory_zeroed(1, sizeof *made);
     if (diag_allocated(diag, made != NULL) && side_sum(side, &side->keying, &made->graph.vertices, diag) &&
         (!side_has_item_arcs(side) || merge_edges(side, &made->graph, diag)) &&
-        diag_allocated(diag, adjacency_build(&made->adjacent[TO_CALLEES], &made->graph, TO_CALLEES) &&
-                                 adjacency_build(&made->adjacent[TO_CALLERS], &made->graph, TO_CALLERS)))
+        flow_build(&made->flow, &made->graph, diag))
         return side->call_graph = made;
     call_graph_free(made);
     return NULL;
@@ -98,7 +97,6 @@ void call_graph_free(struct call_graph *call_graph)
     if (!call_graph)
         return;
     graph_clear(&call_graph->graph);
-    for (size_t heading = 0; heading < HEADINGS; heading++)
-        adjacency_free(&call_graph->adjacent[heading]);
+    flow_free(&call_graph->flow);
     memory_free(call_graph);
 }

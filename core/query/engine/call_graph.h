@@ -2,8 +2,8 @@
 #ifndef NCPROF_QUERY_ENGINE_CALL_GRAPH_H
 #define NCPROF_QUERY_ENGINE_CALL_GRAPH_H
 
+#include "core/query/engine/flow.h"
 #include "core/query/engine/frames.h"
-#include "core/query/engine/graph.h"
 
 struct frame_arc {
     uint32_t caller, callee; /* keys */
@@ -21,7 +21,7 @@ bool frames_list_arcs(const struct frames *frames, const struct keying *keying, 
 /* Of a side without whole stacks. */
 struct call_graph {
     struct graph graph; /* keyed by item */
-    struct adjacency adjacent[HEADINGS];
+    struct flow flow;
 };
 
 /* It belongs to the side. NULL on failure. */

@@ -12,7 +12,7 @@ static bool join(struct sums *sums, const struct cost_table *base, size_t key_co
                  struct diag *diag)
 {
     struct collector rows;
-    if (!collector_start(&rows, &sums->query->workspace, table, key_count, diag))
+    if (!collector_start(&rows, &sums->query->scratchpad, table, key_count, diag))
         return false;
     const struct costs gone = side_absent_costs(&sums->sides[SIDE_NOW]),
                        fresh = side_absent_costs(&sums->sides[SIDE_BASE]);
@@ -59,7 +59,7 @@ bool sums_by_items(struct sums *sums, const struct items *items, struct cost_tab
 
 struct slots subject_marks(struct sums *sums, struct item_set subject, struct diag *diag)
 {
-    const struct slots marks = slots_borrow(&sums->query->workspace, sums->plan->items->count, diag);
+    const struct slots marks = slots_borrow(&sums->query->scratchpad, sums->plan->items->count, diag);
     for (size_t i = 0; marks.of && i < subject.count; i++)
         marks.of[subject.ids[i]] = true;
     return marks;

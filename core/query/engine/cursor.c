@@ -102,7 +102,7 @@ bool series_next_batch(struct series_cursor *cursor, struct diag *diag)
     if (!cursor->is_ahead && !series_next(cursor))
         return false;
     const struct series *first = cursor->series;
-    double_vector *sums = &cursor->side->workspace->batch;
+    double_vector *sums = &cursor->side->scratchpad->batch;
     sums->count = 0;
     if (!diag_allocated(diag, vector_extend(sums, first->count, 0)))
         return false;

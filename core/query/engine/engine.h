@@ -16,7 +16,7 @@ struct tally_index {
 
 struct query {
     struct catalog catalog;
-    struct workspace workspace;
+    struct scratchpad scratchpad;
     struct features features[RUN_COUNT];
     bool knows_features[RUN_COUNT];
     struct strings grouping_choices;

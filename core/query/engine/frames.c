@@ -144,9 +144,9 @@ struct frames *frames_new(struct side *side, enum shape_kind kind, enum series_f
     if (!diag_allocated(diag, frames != NULL))
         return NULL;
     struct gatherer gatherer = {.side = side, .profile = side->part.profile, .shape = shape, .diag = diag};
-    gatherer.slots = slots_borrow(side->workspace, gatherer.profile->nodes.count, diag);
+    gatherer.slots = slots_borrow(side->scratchpad, gatherer.profile->nodes.count, diag);
     const bool ok = fill_frames(&gatherer, filter, frames);
-    slots_give_back(side->workspace, &gatherer.slots, gatherer.nodes.items, gatherer.nodes.count);
+    slots_give_back(side->scratchpad, &gatherer.slots, gatherer.nodes.items, gatherer.nodes.count);
     vector_free(&gatherer.nodes);
     vector_free(&gatherer.findings);
     if (ok)
@@ -179,7 +179,7 @@ void frames_free(struct frames *frames)
 bool frames_sum(const struct frames *frames, const struct keying *keying, enum frame_sums what,
                 struct collector *collector)
 {
-    struct slots covered = slots_borrow(collector->workspace, keying->count, collector->diag);
+    struct slots covered = slots_borrow(collector->scratchpad, keying->count, collector->diag);
     if (!covered.of)
         return false;
     for (uint32_t frame = 1; frame < frames->count && step_now_and_then(collector->diag, frame); frame++) {
@@ -194,6 +194,6 @@ bool frames_sum(const struct frames *frames, const struct keying *keying, enum f
         else
             total_add_frame(&row->total, &covered.of[key], frames, frame);
     }
-    slots_give_back(collector->workspace, &covered, collector->table->keys, collector->table->count);
+    slots_give_back(collector->scratchpad, &covered, collector->table->keys, collector->table->count);
     return diag_ok(collector->diag);
 }

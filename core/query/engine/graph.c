@@ -91,13 +91,13 @@ static bool add_arcs_of_stacks(struct gatherer *gatherer)
 static bool gather_edges(struct side *side, struct graph *graph, struct diag *diag)
 {
     struct gatherer gatherer = {.side = side, .profile = side->part.profile, .graph = graph, .diag = diag};
-    gatherer.edge_of_arc = slots_borrow(side->workspace, gatherer.profile->arcs.count, diag);
-    const bool ok = collector_start(&gatherer.vertices, side->workspace, &graph->vertices,
+    gatherer.edge_of_arc = slots_borrow(side->scratchpad, gatherer.profile->arcs.count, diag);
+    const bool ok = collector_start(&gatherer.vertices, side->scratchpad, &graph->vertices,
                                     gatherer.profile->functions.count + 1, diag) &&
                     gatherer.edge_of_arc.of && add_arcs(&gatherer, OF_METRIC, FACT_ARC) &&
                     add_arcs(&gatherer, OF_METRIC, FACT_ARC_IS_ESTIMATE) && add_arcs(&gatherer, OF_CALLS, FACT_ARC) &&
                     add_arcs_of_stacks(&gatherer);
-    slots_give_back(side->workspace, &gatherer.edge_of_arc, gatherer.arcs.items, gatherer.arcs.count);
+    slots_give_back(side->scratchpad, &gatherer.edge_of_arc, gatherer.arcs.items, gatherer.arcs.count);
     vector_free(&gatherer.arcs);
     return collector_finish(&gatherer.vertices) && ok;
 }
@@ -107,7 +107,7 @@ static bool add_places_of_stacks(struct side *side, struct graph *graph, struct 
     const struct profile *profile = side->part.profile;
     const struct shape *shape = plan_shape(side->plan, side->run, SHAPE_WHOLE, diag);
     struct collector vertices;
-    if (!shape || !collector_start(&vertices, side->workspace, &graph->vertices, profile->functions.count + 1, diag))
+    if (!shape || !collector_start(&vertices, side->scratchpad, &graph->vertices, profile->functions.count + 1, diag))
         return false;
     struct series_cursor cursor = side_series(side, OF_METRIC, FACT_STACK, EVERY_SERIES);
     while (series_next_batch(&cursor, diag) && diag_allocated(diag, vector_reserve(&graph->places, cursor.count)))
@@ -209,28 +209,4 @@ void graph_clear(struct graph *graph)
     cost_table_free(&graph->vertices);
     vector_free(&graph->edges);
     vector_free(&graph->places);
-}
-
-bool adjacency_build(struct adjacency *adjacency, const struct graph *graph, enum heading heading)
-{
-    const enum heading back = heading == TO_CALLEES ? TO_CALLERS : TO_CALLEES;
-    uint32_t *first = adjacency->first = memory_zeroed(graph->vertices.count + 2, sizeof *first);
-    adjacency->edges = memory_alloc(graph->edges.count, sizeof *adjacency->edges);
-    if (!first || !adjacency->edges)
-        return false;
-    /* A counting sort. The counts start two places on, and filling moves each start to where it belongs. */
-    for (size_t i = 0; i < graph->edges.count; i++)
-        first[edge_far_end(&graph->edges.items[i], back) + 2]++;
-    for (size_t vertex = 2; vertex < graph->vertices.count + 2; vertex++)
-        first[vertex] += first[vertex - 1];
-    for (uint32_t i = 0; i < graph->edges.count; i++)
-        adjacency->edges[first[edge_far_end(&graph->edges.items[i], back) + 1]++] = i;
-    return true;
-}
-
-void adjacency_free(struct adjacency *adjacency)
-{
-    memory_free(adjacency->first);
-    memory_free(adjacency->edges);
-    *adjacency = (struct adjacency){0};
 }

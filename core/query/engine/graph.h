@@ -14,6 +14,8 @@ struct edge {
     double cost, calls;                    /* NaN where unknown */
 };
 
+typedef VECTOR(struct edge) edge_vector;
+
 /* A part of a vertex's self cost. */
 struct place {
     vertex_id vertex;
@@ -23,7 +25,7 @@ struct place {
 
 struct graph {
     struct cost_table vertices; /* one that is not listed has only edges, or was dropped by a lens */
-    VECTOR(struct edge) edges;
+    edge_vector edges;
     VECTOR(struct place) places;
     bool has_places;
 };
@@ -43,11 +45,6 @@ struct costs edge_costs(const struct edge *edge, const struct costs *callee);
 size_t graph_memory(const struct graph *graph);
 void graph_clear(struct graph *graph);
 
-/* Each vertex's edges in one direction: edges[first[vertex]] up to edges[first[vertex + 1]]. */
-struct adjacency {
-    uint32_t *first, *edges;
-};
-
 enum heading { TO_CALLEES, TO_CALLERS, HEADINGS };
 
 static inline vertex_id edge_far_end(const struct edge *edge, enum heading heading)
@@ -55,8 +52,9 @@ static inline vertex_id edge_far_end(const struct edge *edge, enum heading headi
     return heading == TO_CALLEES ? edge->callee : edge->caller;
 }
 
-/* False when memory runs out. Free it even then. */
-bool adjacency_build(struct adjacency *adjacency, const struct graph *graph, enum heading heading);
-void adjacency_free(struct adjacency *adjacency);
+static inline vertex_id edge_near_end(const struct edge *edge, enum heading heading)
+{
+    return heading == TO_CALLEES ? edge->caller : edge->callee;
+}
 
 #endif

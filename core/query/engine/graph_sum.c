@@ -141,7 +141,7 @@ bool graph_sum(struct side *side, const struct keying *keying, struct cost_table
 {
     struct summer summer = {.side = side, .keying = keying};
     summer.graph = keying->of_site ? side_graph_with_places(side, diag) : side_graph(side, diag);
-    if (!summer.graph || !collector_start(&summer.rows, side->workspace, table, keying->count, diag))
+    if (!summer.graph || !collector_start(&summer.rows, side->scratchpad, table, keying->count, diag))
         return false;
     sum_rows(&summer);
     vector_free(&summer.memberships);

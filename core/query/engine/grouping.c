@@ -1,7 +1,7 @@
 /* Sorts the sites and functions of a profile and its baseline into items. */
 #include "core/query/engine/grouping.h"
 
-#include "core/query/engine/workspace.h"
+#include "core/query/engine/scratchpad.h"
 
 struct grouper {
     struct items *items;

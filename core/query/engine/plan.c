@@ -262,3 +262,32 @@ lens_set plan_matches(const struct plan *plan, enum run run, function_id functio
     }
     return matches;
 }
+
+static void strike_names(const struct items *items, const struct strings *names, bool *is_known)
+{
+    for (item_id item = 0; item < items->count; item++) {
+        const uint32_t name = strings_find(names, items_name(items, item));
+        if (name != NO_ID)
+            is_known[name] = true;
+    }
+}
+
+bool plan_check_zoom_names(const struct plan *plan, struct diag *diag)
+{
+    const struct items *functions = query_items(plan->query, GROUP_FUNCTION, diag);
+    struct strings names = {0};
+    bool *is_known = memory_zeroed(plan->zoom.count, sizeof *is_known);
+    bool ok = functions && is_known;
+    for (size_t i = 0; ok && i < plan->zoom.count; i++)
+        ok = strings_intern(&names, plan->zoom.items[i]) != NO_ID;
+    if (diag_allocated(diag, ok)) {
+        strike_names(functions, &names, is_known);
+        strike_names(plan->items, &names, is_known);
+        for (uint32_t name = 0; ok && name < strings_count(&names); name++)
+            ok = is_known[name] || diag_usage(diag, "no function '%.*s' to zoom to; the tree view shows the paths",
+                                              SLICE_SHOWN(strings_get(&names, name)));
+    }
+    strings_free(&names);
+    memory_free(is_known);
+    return ok;
+}

@@ -70,6 +70,9 @@ lens_set plan_matches(const struct plan *plan, enum run run, function_id functio
 /* The name of the group that a site or function is in; empty if rows are not groups. */
 struct slice plan_group_name(const struct plan *plan, enum run run, function_id function, site_id site);
 
+/* Fails with a usage error if a frame of the zoom path is the name of no function or group. */
+bool plan_check_zoom_names(const struct plan *plan, struct diag *diag);
+
 /* Which of the kinds to ask for, where several come to the same. */
 enum shape_kind plan_simplest_shape(const struct plan *plan, enum shape_kind kind);
 /* Worked out on first use. NULL on failure. */

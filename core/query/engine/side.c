@@ -76,8 +76,11 @@ bool side_measure(struct side *side, struct diag *diag)
 
 struct side side_for_threads(const struct side *side, const thread_id *threads, size_t count)
 {
-    struct side other = {
-        .part = side->part, .plan = side->plan, .workspace = side->workspace, .run = side->run, .keying = side->keying};
+    struct side other = {.part = side->part,
+                         .plan = side->plan,
+                         .scratchpad = side->scratchpad,
+                         .run = side->run,
+                         .keying = side->keying};
     other.part.threads = threads;
     other.part.thread_count = count;
     other.part.has_all_threads = count == side->part.profile->threads.count;
@@ -128,7 +131,7 @@ static bool sum_stacks(struct side *side, const struct keying *keying, struct co
     const struct frames *frames =
         side_frames(side, keying->grouping == GROUP_LABEL ? SHAPE_OF_ITEMS : SHAPE_OF_SITES, diag);
     struct collector rows;
-    if (!frames || !collector_start(&rows, side->workspace, table, keying->count, diag))
+    if (!frames || !collector_start(&rows, side->scratchpad, table, keying->count, diag))
         return false;
     if (frames_sum(frames, keying, SUM_ALL_COSTS, &rows))
         apply_stated_calls(side, keying, &rows);
@@ -141,14 +144,14 @@ static bool rename_functions(struct side *side, const struct keying *keying, str
 {
     if (!keying->of_function)
         return true;
-    struct slots is_taken = slots_borrow(side->workspace, keying->count, diag);
+    struct slots is_taken = slots_borrow(side->scratchpad, keying->count, diag);
     uint32_t *items = memory_alloc(table->capacity, sizeof *items);
     size_t count = 0;
     if (diag_allocated(diag, is_taken.of && items))
         for (; count < table->count && !is_taken.of[items[count] = key_of_function(keying, table->keys[count])];
              count++)
             is_taken.of[items[count]] = true;
-    slots_give_back(side->workspace, &is_taken, items, count);
+    slots_give_back(side->scratchpad, &is_taken, items, count);
     const bool renamed = diag_ok(diag) && count == table->count;
     memory_free(renamed ? table->keys : items);
     if (renamed)
@@ -197,7 +200,7 @@ bool side_sum_self(struct side *side, struct cost_table *table, struct diag *dia
     if (!side_self_is_plain(side))
         return side_sum(side, &side->keying, table, diag);
     struct collector rows;
-    if (!collector_start(&rows, side->workspace, table, side->keying.count, diag))
+    if (!collector_start(&rows, side->scratchpad, table, side->keying.count, diag))
         return false;
     const bool sums_stacks = side_sums_stacks(side);
     struct series_cursor cursor = side_series(side, OF_METRIC, FACT_SELF, EVERY_SERIES);

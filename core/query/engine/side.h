@@ -4,12 +4,12 @@
 #define NCPROF_QUERY_ENGINE_SIDE_H
 
 #include "core/query/engine/plan.h"
-#include "core/query/engine/workspace.h"
+#include "core/query/engine/scratchpad.h"
 
 struct side {
     struct part part;
     struct plan *plan;
-    struct workspace *workspace;
+    struct scratchpad *scratchpad;
     enum run run;
     struct keying keying; /* by the plan's items */
     double whole, kept;

@@ -82,7 +82,7 @@ static bool bound_totals_of_thread(struct reading *reading, const struct series_
                                    const struct series *totals)
 {
     struct slots is_stated =
-        slots_borrow(reading->side->workspace, reading->profile->functions.count + 1, reading->diag);
+        slots_borrow(reading->side->scratchpad, reading->profile->functions.count + 1, reading->diag);
     if (!is_stated.of)
         return false;
     const uint32_t *stated = totals ? profile_series_keys(reading->profile, totals) : NULL;
@@ -103,7 +103,7 @@ static bool bound_totals_of_thread(struct reading *reading, const struct series_
             mark_estimate(&row->total_estimate, ESTIMATE_PARTIAL);
         }
     }
-    slots_give_back(reading->side->workspace, &is_stated, stated, stated_count);
+    slots_give_back(reading->side->scratchpad, &is_stated, stated, stated_count);
     return states_all;
 }
 
@@ -150,7 +150,7 @@ static bool start_reading(struct reading *reading, struct side *side, struct cos
     *reading = (struct reading){.side = side, .profile = side->part.profile, .diag = diag};
     reading->shape = plan_shape(side->plan, side->run, SHAPE_WHOLE, diag);
     return reading->shape &&
-           collector_start(&reading->rows, side->workspace, table, reading->profile->functions.count + 1, diag);
+           collector_start(&reading->rows, side->scratchpad, table, reading->profile->functions.count + 1, diag);
 }
 
 bool side_sum_functions(struct side *side, struct cost_table *table, struct diag *diag)

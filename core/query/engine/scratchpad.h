@@ -1,6 +1,6 @@
 /* Arrays that queries borrow, so that a query of a small part costs little however large the profile is. */
-#ifndef NCPROF_QUERY_ENGINE_WORKSPACE_H
-#define NCPROF_QUERY_ENGINE_WORKSPACE_H
+#ifndef NCPROF_QUERY_ENGINE_SCRATCHPAD_H
+#define NCPROF_QUERY_ENGINE_SCRATCHPAD_H
 
 #include "core/base/diag.h"
 #include "core/base/id_map.h"
@@ -15,21 +15,21 @@ struct slots {
 enum { SPARE_SLOTS = 6 };
 
 /* A zeroed one is ready. */
-struct workspace {
+struct scratchpad {
     struct slots spare[SPARE_SLOTS];
     double_vector batch; /* the values of the one series_cursor in use */
 };
 
 /* On failure `of` is NULL. */
-struct slots slots_borrow(struct workspace *workspace, size_t count, struct diag *diag);
+struct slots slots_borrow(struct scratchpad *scratchpad, size_t count, struct diag *diag);
 /* Clears the slots of `ids`, which are all that were set. Accepts slots that were never borrowed. */
-void slots_give_back(struct workspace *workspace, struct slots *slots, const uint32_t *ids, size_t count);
-void workspace_free(struct workspace *workspace);
+void slots_give_back(struct scratchpad *scratchpad, struct slots *slots, const uint32_t *ids, size_t count);
+void scratchpad_free(struct scratchpad *scratchpad);
 
 /* Fills a cost_table, making each row when its key first comes. After a failure, which goes to the diag, all keys get
  * one row that is in no table. */
 struct collector {
-    struct workspace *workspace;
+    struct scratchpad *scratchpad;
     struct cost_table *table;
     struct diag *diag;
     struct slots rows; /* by key: the row plus 1 */
@@ -40,7 +40,7 @@ struct collector {
 #define UNKNOWN_COSTS ((struct costs){NAN, NAN, NAN, NAN, EXACT, EXACT, EXACT, true})
 
 /* The table may have rows already. Finish even after a failure. */
-bool collector_start(struct collector *collector, struct workspace *workspace, struct cost_table *table,
+bool collector_start(struct collector *collector, struct scratchpad *scratchpad, struct cost_table *table,
                      size_t key_count, struct diag *diag);
 /* Makes room for a table of that many rows in all. */
 bool collector_expect(struct collector *collector, size_t row_count);

@@ -1,10 +1,10 @@
 /* Borrowed arrays, and the filling of cost tables. */
-#include "core/query/engine/workspace.h"
+#include "core/query/engine/scratchpad.h"
 
-struct slots slots_borrow(struct workspace *workspace, size_t count, struct diag *diag)
+struct slots slots_borrow(struct scratchpad *scratchpad, size_t count, struct diag *diag)
 {
     struct slots *best = NULL;
-    for (struct slots *spare = workspace->spare; spare < workspace->spare + SPARE_SLOTS; spare++)
+    for (struct slots *spare = scratchpad->spare; spare < scratchpad->spare + SPARE_SLOTS; spare++)
         if (spare->of && spare->count >= count && (!best || spare->count < best->count))
             best = spare;
     if (best) {
@@ -17,14 +17,14 @@ struct slots slots_borrow(struct workspace *workspace, size_t count, struct diag
     return slots;
 }
 
-void slots_give_back(struct workspace *workspace, struct slots *slots, const uint32_t *ids, size_t count)
+void slots_give_back(struct scratchpad *scratchpad, struct slots *slots, const uint32_t *ids, size_t count)
 {
     if (!slots->of)
         return;
     for (size_t i = 0; i < count; i++)
         slots->of[ids[i]] = 0;
-    struct slots *smallest = workspace->spare;
-    for (struct slots *spare = workspace->spare; spare < workspace->spare + SPARE_SLOTS; spare++)
+    struct slots *smallest = scratchpad->spare;
+    for (struct slots *spare = scratchpad->spare; spare < scratchpad->spare + SPARE_SLOTS; spare++)
         if (spare->count < smallest->count)
             smallest = spare;
     memory_free(smallest->of);
@@ -32,17 +32,17 @@ void slots_give_back(struct workspace *workspace, struct slots *slots, const uin
     *slots = (struct slots){0};
 }
 
-void workspace_free(struct workspace *workspace)
+void scratchpad_free(struct scratchpad *scratchpad)
 {
     for (size_t i = 0; i < SPARE_SLOTS; i++)
-        memory_free(workspace->spare[i].of);
-    vector_free(&workspace->batch);
+        memory_free(scratchpad->spare[i].of);
+    vector_free(&scratchpad->batch);
 }
 
-bool collector_start(struct collector *collector, struct workspace *workspace, struct cost_table *table,
+bool collector_start(struct collector *collector, struct scratchpad *scratchpad, struct cost_table *table,
                      size_t key_count, struct diag *diag)
 {
-    *collector = (struct collector){workspace, table, diag, slots_borrow(workspace, key_count, diag), UNKNOWN_COSTS};
+    *collector = (struct collector){scratchpad, table, diag, slots_borrow(scratchpad, key_count, diag), UNKNOWN_COSTS};
     if (!collector->rows.of)
         return false;
     for (uint32_t row = 0; row < table->count; row++)
@@ -82,7 +82,7 @@ struct costs *collector_new_row(struct collector *collector, uint32_t key)
 
 bool collector_finish(struct collector *collector)
 {
-    slots_give_back(collector->workspace, &collector->rows, collector->table->keys, collector->table->count);
+    slots_give_back(collector->scratchpad, &collector->rows, collector->table->keys, collector->table->count);
     return diag_ok(collector->diag);
 }
 
