@@ -14,6 +14,7 @@ struct parser {
     VECTOR(struct report_section) sections; /* those that are done and have rows */
     struct report_section open;
     struct text heading; /* the line before, if it may be one */
+    struct text plain_line;
 };
 
 static enum certainty probe(const struct source_head *head)
@@ -32,6 +33,8 @@ static bool close_section(struct parser *parser)
 {
     const bool is_kept =
         parser->open.rows.count && diag_allocated(parser->diag, vector_push(&parser->sections, parser->open));
+    if (!is_kept && parser->open.event_count > 0)
+        diag_warn_partial(parser->diag, stream_where(parser->stream), "an event has no rows, and is left out");
     if (!is_kept)
         report_section_free(&parser->open);
     parser->open = (struct report_section){.event_count = NAN};
@@ -84,6 +87,22 @@ static bool read_row(struct parser *parser, struct slice line)
     return !is_row || report_add_row(section, parser->builder, &cells, parser->diag, where);
 }
 
+/* Wikis and mails keep columns aligned with no-break spaces. */
+static struct slice with_plain_spaces(struct parser *parser, struct slice line)
+{
+    static const char no_break_space[] = "\xc2\xa0";
+    if (!slice_has(line, no_break_space))
+        return line;
+    text_truncate(&parser->plain_line, 0);
+    for (struct slice before; slice_split(line, no_break_space, &before, &line);) {
+        text_append(&parser->plain_line, before);
+        text_append_byte(&parser->plain_line, ' ');
+    }
+    text_append(&parser->plain_line, line);
+    diag_allocated(parser->diag, !parser->plain_line.failed);
+    return text_slice(&parser->plain_line);
+}
+
 static bool read_line(struct parser *parser, struct slice line)
 {
     struct report_layout layout;
@@ -99,7 +118,7 @@ static bool read_stream(struct reading *reading, struct stream *stream)
 {
     struct parser parser = {
         .builder = reading->builder, .stream = stream, .diag = reading->diag, .open = {.event_count = NAN}};
-    for (struct slice line; stream_line(stream, &line) && read_line(&parser, line);)
+    for (struct slice line; stream_line(stream, &line) && read_line(&parser, with_plain_spaces(&parser, line));)
         continue;
     const struct where where = {stream->name, 0};
     if (close_section(&parser) && parser.sections.count == 0)
@@ -109,6 +128,7 @@ static bool read_stream(struct reading *reading, struct stream *stream)
         report_section_free(&parser.sections.items[i]);
     vector_free(&parser.sections);
     text_free(&parser.heading);
+    text_free(&parser.plain_line);
     return diag_ok(reading->diag);
 }
 

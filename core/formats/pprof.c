@@ -44,6 +44,11 @@ static enum certainty probe(const struct source_head *head)
     return is_whole || (messages >= FEWEST_MESSAGES_OF_A_PART && profile.rest.length == 0) ? STRUCTURE_FITS : NOT_MINE;
 }
 
+struct built_stack {
+    node_id node;
+    uint32_t depth; /* in frames */
+};
+
 struct sample_reader {
     const struct pprof_tables *tables;
     struct builder *builder;
@@ -51,12 +56,12 @@ struct sample_reader {
     struct pprof_locations locations;
     struct pprof_metrics metrics;
     struct allocator_frames allocator;
-    struct stack_tree stacks; /* of sites */
-    id_vector nodes;          /* by stack */
+    struct stack_tree stacks;         /* of locations */
+    VECTOR(struct built_stack) built; /* by stack */
     size_t kept;
 
     /* Of the sample in hand. */
-    id_vector stack; /* leaf first */
+    id_vector stack, sites; /* positions of locations, and what they stand for; leaf first */
     double_vector values;
     VECTOR(struct slice) labels;
 };
@@ -65,21 +70,14 @@ struct sample_reader {
 
 static bool add_locations(struct sample_reader *reader, struct slice packed)
 {
-    struct pprof_locations *locations = &reader->locations;
+    if (!diag_allocated(reader->diag, vector_reserve(&reader->stack, packed.length)))
+        return false;
     struct bytes ids = {.rest = packed};
     while (ids.rest.length) {
         const uint32_t position = pprof_find(&reader->tables->locations, wire_padded_varint(&ids));
-        if (position == NO_ID ||
-            (!locations->runs.items[position].count && !pprof_resolve_location(locations, position)))
+        if (position == NO_ID)
             return false;
-        const struct pprof_run run = locations->runs.items[position];
-        if (reader->stack.count + run.count > LIMIT_STACK_DEPTH)
-            return diag_fail(reader->diag, reader->tables->where, "a stack passes the limit of %d frames",
-                             LIMIT_STACK_DEPTH);
-        if (!diag_allocated(reader->diag, vector_reserve(&reader->stack, run.count)))
-            return false;
-        for (uint32_t i = 0; i < run.count; i++)
-            reader->stack.items[reader->stack.count++] = locations->sites.items[run.first + i];
+        reader->stack.items[reader->stack.count++] = position;
     }
     return !ids.overrun;
 }
@@ -106,34 +104,70 @@ static bool parse_sample(struct sample_reader *reader, struct slice sample)
     return !message.overrun && reader->values.count == reader->metrics.series.count;
 }
 
-/* Turns the sample's sites round, root first. NO_ID on failure. */
+static bool check_depth(const struct sample_reader *reader, size_t depth)
+{
+    return depth <= LIMIT_STACK_DEPTH ||
+           diag_fail(reader->diag, reader->tables->where, "a stack passes the limit of %d frames", LIMIT_STACK_DEPTH);
+}
+
+/* Without the allocator's frames. NO_ID on failure. */
+static node_id node_of_heap_sample(struct sample_reader *reader)
+{
+    id_vector *sites = &reader->sites;
+    sites->count = 0;
+    for (size_t i = 0; i < reader->stack.count; i++) {
+        const struct pprof_run run = pprof_location_sites(&reader->locations, reader->stack.items[i]);
+        if (!check_depth(reader, sites->count + run.count) ||
+            !diag_allocated(reader->diag, vector_reserve(sites, run.count)))
+            return NO_ID;
+        for (uint32_t at = run.first; at < run.first + run.count; at++)
+            sites->items[sites->count++] = reader->locations.sites.items[at];
+    }
+    const size_t dropped = allocator_frames_count(&reader->allocator, reader->builder, sites->items, sites->count);
+    return builder_stack_from_leaf(reader->builder, dropped ? &sites->items[dropped] : sites->items,
+                                   sites->count - dropped);
+}
+
+static bool build_next_stack(struct sample_reader *reader)
+{
+    const struct stack_link link = stack_tree_link(&reader->stacks, (uint32_t)reader->built.count);
+    const struct pprof_run run = pprof_location_sites(&reader->locations, link.frame);
+    struct built_stack built = reader->built.items[link.parent];
+    if (!check_depth(reader, (size_t)built.depth + run.count))
+        return false;
+    built.depth += run.count;
+    for (uint32_t i = run.count; i-- > 0;)
+        built.node = builder_node(reader->builder, built.node, reader->locations.sites.items[run.first + i]);
+    return diag_allocated(reader->diag, vector_push(&reader->built, built));
+}
+
+/* Only what is new of the stack is built. Turns the locations round. NO_ID on failure. */
 static node_id node_of_sample(struct sample_reader *reader)
 {
-    site_id *sites = reader->stack.items;
+    uint32_t *path = reader->stack.items;
     const size_t depth = reader->stack.count;
-    const bool is_heap = reader->metrics.default_unit == UNIT_BYTES;
-    const size_t dropped = is_heap ? allocator_frames_count(&reader->allocator, reader->builder, sites, depth) : 0;
-    if (dropped == depth)
+    if (depth == 0)
         return builder_stack(reader->builder, NULL, 0);
     for (size_t i = 0; i < depth / 2; i++) {
-        const site_id inner = sites[i];
-        sites[i] = sites[depth - 1 - i];
-        sites[depth - 1 - i] = inner;
+        const uint32_t inner = path[i];
+        path[i] = path[depth - 1 - i];
+        path[depth - 1 - i] = inner;
     }
-    const uint32_t stack = stack_tree_path(&reader->stacks, sites, depth - dropped);
-    bool has_memory = stack != NO_ID && vector_extend(&reader->nodes, 1, ROOT_NODE);
-    while (has_memory && reader->nodes.count <= stack) {
-        const struct stack_link link = stack_tree_link(&reader->stacks, (uint32_t)reader->nodes.count);
-        const node_id node = builder_node(reader->builder, reader->nodes.items[link.parent], link.frame);
-        has_memory = vector_push(&reader->nodes, node);
-    }
-    return diag_allocated(reader->diag, has_memory) ? reader->nodes.items[stack] : NO_ID;
+    if (!check_depth(reader, depth))
+        return NO_ID;
+    const uint32_t stack = stack_tree_path(&reader->stacks, path, depth);
+    if (!diag_allocated(reader->diag, stack != NO_ID && vector_extend(&reader->built, 1, 0)))
+        return NO_ID;
+    while (reader->built.count <= stack)
+        if (!build_next_stack(reader))
+            return NO_ID;
+    return reader->built.items[stack].node;
 }
 
 static void add_sample(struct sample_reader *reader)
 {
     struct builder *builder = reader->builder;
-    node_id node = node_of_sample(reader);
+    node_id node = reader->metrics.default_unit == UNIT_BYTES ? node_of_heap_sample(reader) : node_of_sample(reader);
     for (size_t i = 0; i < reader->labels.count; i++) {
         const struct wire_numbers label = wire_numbers(reader->labels.items[i]);
         if (label.of[LABEL_TEXT])
@@ -177,7 +211,8 @@ static void build(struct reading *reading, const struct pprof_tables *tables, st
     allocator_frames_free(&reader.allocator);
     vector_free(&reader.metrics.series);
     stack_tree_free(&reader.stacks);
-    vector_free(&reader.nodes);
+    vector_free(&reader.built);
+    vector_free(&reader.sites);
     vector_free(&reader.stack);
     vector_free(&reader.values);
     vector_free(&reader.labels);

@@ -9,7 +9,7 @@ from collections import Counter
 import pytest
 from pytest import approx
 
-from harness import DATA, call, compile_c, figures, info, need, rows, run, total
+from harness import DATA, call, compile_c, figures, info, need, need_library, rows, run, total
 
 CALL_GRAPHS = DATA / "perf" / "call-graphs.txt"
 CHILDREN = DATA / "perf-report" / "children.txt"
@@ -85,6 +85,12 @@ def test_an_address_is_no_period(line, value):
     assert figures("self", "-", stdin=line + "\n") == {"leaf": value}
 
 
+@pytest.mark.parametrize("field", [" ilen: 3 insn: 48 01 d1", " ABI:2    AX:0x1 ", " 0x4011/0x4022/P/-/-/0 "])
+def test_fields_after_the_frames_are_ignored(field):
+    text = f"a 1 1.000001: 5 cycles: 4011 leaf (/a){field}\na 1 1.000002: 2 cycles:\n\t 4011 leaf (/a)\n{field}\n"
+    assert (figures("self", "-", stdin=text), run("--csv", "-", stdin=text).err) == ({"leaf": 7}, "")
+
+
 @pytest.mark.parametrize("end", ["\t            1208 ma", "\t            1400 Cart"])
 def test_a_cut_sample_is_left_out(end):
     text = CALL_GRAPHS.read_text()
@@ -117,8 +123,8 @@ def test_bare_offsets_are_named_from_the_given_binary(tmp_path):
     start = int(re.search(r"(\w+) t spin\n", call(need("nm"), program))[1], 16)
     text = f"a 1 1.000001: 5 cycles:\n\t {start + 4:x} [unknown] (/gone/spinners)\n\n"
     assert figures("self", "-", stdin=text) == {hex(start + 4): 5}
-    if "+libdw" in run("--version").out.split():
-        assert figures("self", f"--binary={program}", "-", stdin=text) == {"spin": 5}
+    need_library("libdw")
+    assert figures("self", f"--binary={program}", "-", stdin=text) == {"spin": 5}
 
 
 # perf report
@@ -142,6 +148,14 @@ def test_pasted_report_has_only_shares():
     text = ("Look at this:\n    # Overhead  Symbol\n    # ........  ......\n"
             "        60,25%  [.] a b\n         9,75%  [k] c")
     assert figures("self", "--metric=percent", "-", stdin=text) == {"a b": 60.25, "c": 9.75, "[no detail]": 30}
+
+
+def test_report_with_changed_blanks():
+    text = CHILDREN.read_text()
+    assert figures("self", "-", stdin=text.replace("render pool  ", "render\xa0pool\xa0 ")) == figures("self", CHILDREN)
+    shifted = text.replace("           [.] blend", " [.] blend_and_more_of_it")
+    assert figures("self", "-", stdin=shifted)["[no detail]"] == 0.5
+    assert "does not fit" in run("--csv", "-", stdin=shifted).err
 
 
 @pytest.mark.parametrize("heading, cause", [

@@ -139,6 +139,10 @@ static bool read_line(struct scanner *scanner, struct slice line)
     const bool expects_frames = scanner->place == AFTER_HEADER || scanner->place == IN_CALL_CHAIN;
     if (starts_sample(line, expects_frames, &header))
         return open_sample(scanner, &header);
+    if (perf_is_other_field(trimmed)) {
+        close_sample(scanner);
+        return true;
+    }
     if (is_in_sample(scanner) && perf_is_source_line(line))
         return add_source_line(scanner, line);
     if (is_in_sample(scanner) && perf_is_frame(line))

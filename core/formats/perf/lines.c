@@ -182,7 +182,7 @@ bool perf_is_source_line(struct slice line)
     const bool has_usual_indent = slice_starts(line, "  ") && line.length > 2 && !is_blank(line.data[2]);
     if (!has_usual_indent && perf_is_frame(line))
         return false;
-    line = slice_trim(line);
+    line = slice_trim(without_other_fields(line));
     slice_take_end(&line, " (inlined)");
     if (slice_take_end(&line, "]"))
         return is_hex(slice_from(line, slice_find_last_byte(line, '[') + 1), 1);
@@ -190,6 +190,31 @@ bool perf_is_source_line(struct slice line)
     uint32_t number;
     return slice_starts(line, "??:") || slice_is(line, ":0") || slice_ends(line, ":?") ||
            perf_parse_source_line(line, &file, &number) || (has_usual_indent && !perf_is_frame(line));
+}
+
+static const char *const other_fields[] = {" ilen: ", " insn: ", " ABI:"};
+
+/* "0x4011/0x4022/P/-/-/0" */
+static bool is_branch(struct slice word)
+{
+    return slice_starts(word, "0x") && slice_has(word, "/0x");
+}
+
+bool perf_is_other_field(struct slice trimmed)
+{
+    for (size_t i = 0; i < COUNT_OF(other_fields); i++)
+        if (slice_starts(trimmed, other_fields[i] + 1))
+            return true;
+    return slice_starts(trimmed, "|") || is_branch(first_word(trimmed));
+}
+
+/* Without a call chain, those fields follow the frame on its line. */
+static struct slice without_other_fields(struct slice line)
+{
+    for (size_t i = 0; i < COUNT_OF(other_fields); i++)
+        line = slice_head(line, slice_find(line, other_fields[i]));
+    const size_t branches = slice_find(line, " 0x");
+    return is_branch(first_word(slice_from(line, branches))) ? slice_head(line, branches) : line;
 }
 
 /* With `-F +addr` a data address, and perhaps its symbol, come before the frame. */
@@ -227,7 +252,8 @@ static bool take_module(struct slice *text, struct slice *module)
 struct perf_frame perf_parse_frame(struct slice text)
 {
     struct perf_frame frame = {0};
-    struct slice symbol = from_last_padded_address(slice_take_field(&text, '\n')), source = slice_trim(text);
+    struct slice symbol = from_last_padded_address(without_other_fields(slice_take_field(&text, '\n')));
+    struct slice source = slice_trim(without_other_fields(text));
     number_parse_hex(slice_take_word(&symbol), &frame.address);
     symbol = slice_trim(symbol);
 

@@ -28,6 +28,8 @@ bool perf_parse_header(struct slice line, struct perf_header *header);
 bool perf_is_frame(struct slice line);
 /* What `-F +srcline` puts under a frame. */
 bool perf_is_source_line(struct slice line);
+/* What fields such as insn, uregs, brstack and srccode put under a call chain. */
+bool perf_is_other_field(struct slice trimmed);
 /* `text` is a frame's line and, after a newline, perhaps its source line. */
 struct perf_frame perf_parse_frame(struct slice text);
 

@@ -58,14 +58,14 @@ static bool take_figures(const struct report_layout *layout, struct report_cells
            (!layout->has[REPORT_SAMPLES] || take_count(&cells->of[REPORT_SAMPLES], &figures->samples));
 }
 
-/* What follows "[.] " or the like, which with -v comes after an address and a letter. */
+/* What follows "[.] " or the like, which with -v comes after an address and a letter. Empty without that mark. */
 static struct slice symbol_of(struct slice cell)
 {
-    const struct slice marked = slice_from(cell, slice_find_byte(cell, '['));
-    if (marked.length > strlen("[.] ") && slice_starts(slice_from(marked, 2), "] "))
-        cell = slice_trim(slice_from(marked, strlen("[.] ")));
-    slice_take_end(&cell, " (inlined)");
-    return cell;
+    struct slice symbol = slice_from(slice_from(cell, slice_find_byte(cell, '[')), strlen("[."));
+    if (!slice_take(&symbol, "] "))
+        return SLICE("");
+    slice_take_end(&symbol, " (inlined)");
+    return slice_trim(symbol);
 }
 
 static function_id function_of(struct builder *builder, const struct report_cells *cells, struct slice file,
@@ -115,12 +115,13 @@ bool report_add_row(struct report_section *section, struct builder *builder, con
         return false;
 
     const size_t first = section->figures.count;
+    const bool has_name = !section->layout.has[REPORT_SYMBOL] || symbol_of(cells->of[REPORT_SYMBOL]).length;
     struct report_cells rest = *cells;
     for (size_t event = 0; event < section->events.count; event++) {
         struct report_figures figures = {0};
-        if (!take_figures(&section->layout, &rest, &figures)) {
+        if (!has_name || !take_figures(&section->layout, &rest, &figures)) {
             section->figures.count = first;
-            diag_warn_partial(diag, where, "skipped a row whose figures do not fit the heading");
+            diag_warn_partial(diag, where, "skipped a row that does not fit the columns of its heading");
             return true;
         }
         if (!diag_allocated(diag, vector_push(&section->figures, figures)))

@@ -94,8 +94,11 @@ static bool add_unnamed_sites(struct pprof_locations *locations, const struct ma
     return true;
 }
 
-bool pprof_resolve_location(struct pprof_locations *locations, uint32_t position)
+struct pprof_run pprof_location_sites(struct pprof_locations *locations, uint32_t position)
 {
+    struct pprof_run *run = &locations->runs.items[position];
+    if (run->count)
+        return *run;
     const struct pprof_tables *tables = locations->tables;
     const struct slice location = tables->locations.messages.items[position];
     const struct wire_numbers numbers = wire_numbers(location);
@@ -107,8 +110,9 @@ bool pprof_resolve_location(struct pprof_locations *locations, uint32_t position
     const size_t first = locations->sites.count;
     const bool has_memory = add_named_sites(locations, location, address, mapping ? mapping->path : SLICE("")) &&
                             (locations->sites.count > first || add_unnamed_sites(locations, mapping, address));
-    locations->runs.items[position] = (struct pprof_run){(uint32_t)first, (uint32_t)(locations->sites.count - first)};
-    return diag_allocated(tables->diag, has_memory) && diag_ok(tables->diag);
+    if (diag_allocated(tables->diag, has_memory))
+        *run = (struct pprof_run){(uint32_t)first, (uint32_t)(locations->sites.count - first)};
+    return *run;
 }
 
 void pprof_locations_end(struct pprof_locations *locations)

@@ -21,8 +21,8 @@ struct pprof_locations {
 /* False on failure. Call pprof_locations_end() either way. */
 bool pprof_locations_begin(struct pprof_locations *locations, const struct pprof_tables *tables,
                            const struct reading *reading);
-/* Fills runs[position]. False on failure. */
-bool pprof_resolve_location(struct pprof_locations *locations, uint32_t position);
+/* Empty on failure. */
+struct pprof_run pprof_location_sites(struct pprof_locations *locations, uint32_t position);
 /* Warns of binaries that were lacking, and frees it all. */
 void pprof_locations_end(struct pprof_locations *locations);
 

@@ -55,7 +55,7 @@ static inline uint64_t wire_padded_varint(struct bytes *bytes)
 }
 
 /* False at the end of the message, and at damage, which sets `overrun`. */
-static inline bool wire_next(struct bytes *message, struct wire_field *field)
+__attribute__((always_inline)) static inline bool wire_next(struct bytes *message, struct wire_field *field)
 {
     if (message->rest.length == 0)
         return false;

@@ -50,7 +50,7 @@ static inline bool make_room(struct stack_tree *tree)
 {
     return tree->links.count < LIMIT_IDS && vector_reserve(&tree->links, FRAMES_AT_ONCE) &&
            vector_reserve(&tree->hashes, FRAMES_AT_ONCE) &&
-           (tree->links.count + FRAMES_AT_ONCE <= tree->slot_count / 2 || grow(tree));
+           (tree->links.count + FRAMES_AT_ONCE <= tree->slot_count / 4 * 3 || grow(tree));
 }
 
 static inline uint32_t intern(struct stack_tree *tree, struct stack_link link, uint64_t hash)
