@@ -191,6 +191,15 @@ def policy_with(**rule):
                        "rules": [{"name": "all", "allocator": "malloc", **rule}]})
 
 
+@pytest.mark.parametrize("pattern, wanted", [
+    (".*grow.*", 6000), (".*grow", 0), (".*main", 103500), (".*?load main", 90000), (".*(load|fill) main", 97000),
+    (".*nothing|grow main", 0), (r".*\(|grow main", 0), (".*[(]|grow main", 0), (".*nothing|load main", 90000),
+])
+def test_patterns_match_the_whole_text(tmp_path, pattern, wanted):
+    (tmp_path / "policy.json").write_text(policy_with(stacktrace=pattern))
+    assert costs(SERIES, "--policy", tmp_path / "policy.json").get("all", 0) == wanted
+
+
 @pytest.mark.parametrize("text, complaint", [
     ('{\n"version":\n', "not valid JSON"),
     ('{"version": "POLICY_DEEP_9"}', "POLICY_DEEP_3"),

@@ -36,6 +36,10 @@ def test_heap_rows_add_up_without_the_allocator():
     assert "google-pprof --raw" in run(sample).err
 
 
+def test_the_last_mapping_needs_no_newline():
+    assert costs("-", stdin=(SAMPLES / "tcmalloc.heap").read_text().rstrip()) == costs(SAMPLES / "tcmalloc.heap")
+
+
 def test_sampled_rows_are_scaled():
     sample = SAMPLES / "sampled.heap"
     assert costs(sample) == approx({"0x400110": unsampled(2, 1000), "0x400210": unsampled(1, 4000)})

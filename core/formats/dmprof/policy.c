@@ -76,12 +76,13 @@ static struct where in_policy(const struct policy *policy)
     return (struct where){policy->name, 0};
 }
 
-static pcre2_code *compile(const struct policy *policy, const char *pattern, const char *key, struct diag *diag)
+static pcre2_code *compile(const struct policy *policy, const char *pattern, uint32_t options, const char *key,
+                           struct diag *diag)
 {
     int error = 0;
     PCRE2_SIZE offset = 0;
-    pcre2_code *code = pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED, PCRE2_ANCHORED, &error, &offset,
-                                     policy->engine->compiling);
+    pcre2_code *code =
+        pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED, options, &error, &offset, policy->engine->compiling);
     if (!code && diag_allocated(diag, error != PCRE2_ERROR_HEAP_FAILED)) {
         PCRE2_UCHAR cause[128] = {0};
         pcre2_get_error_message(error, cause, sizeof cause);
@@ -91,15 +92,36 @@ static pcre2_code *compile(const struct policy *policy, const char *pattern, con
     return code;
 }
 
+#define ANYTHING ".*"
+
+/* Whether the pattern is ".*" and then a rest that can be searched for instead, which is many times faster than
+ * backing through the text. It says no to whatever it cannot follow: classes, quoting, options and verbs. */
+static bool starts_anywhere(const char *pattern)
+{
+    struct slice rest = slice_of(pattern);
+    if (!slice_take(&rest, ANYTHING) || rest.length == 0 || strchr("?+{", *rest.data) || slice_has(rest, "(?") ||
+        slice_has(rest, "(*"))
+        return false;
+    for (size_t depth = 0, at = 0; at < rest.length; at++) {
+        const char c = rest.data[at];
+        if (c == '[' || (c == '|' && depth == 0) || (c == '\\' && is_letter(rest.data[++at])))
+            return false;
+        depth += (size_t)(c == '(') - (size_t)(c == ')');
+    }
+    return true;
+}
+
 /* The pattern is tried alone first, so that it cannot close the group that makes it match the whole text. */
 static pcre2_code *compile_for_whole_text(const struct policy *policy, const char *pattern, const char *key,
                                           struct diag *diag)
 {
     struct text whole = {0};
-    pcre2_code_free(compile(policy, pattern, key, diag));
-    text_format(&whole, "(?:%s)\\z", pattern);
-    pcre2_code *code =
-        diag_ok(diag) && diag_allocated(diag, !whole.failed) ? compile(policy, text_string(&whole), key, diag) : NULL;
+    pcre2_code_free(compile(policy, pattern, 0, key, diag));
+    const bool is_search = starts_anywhere(pattern);
+    text_format(&whole, "(?:%s)\\z", is_search ? pattern + strlen(ANYTHING) : pattern);
+    pcre2_code *code = diag_ok(diag) && diag_allocated(diag, !whole.failed)
+                           ? compile(policy, text_string(&whole), is_search ? 0 : PCRE2_ANCHORED, key, diag)
+                           : NULL;
     if (code)
         pcre2_jit_compile(code, PCRE2_JIT_COMPLETE); /* matching works without it too */
     text_free(&whole);

@@ -109,11 +109,10 @@ bool recording_read_maps(struct recording *recording, struct stream *stream)
     struct variables variables = {0};
     for (struct slice line; diag_ok(recording->diag) && stream_line(stream, &line);) {
         line = slice_trim(line);
-        if (!stream->line_is_unfinished)
-            diag_allocated(recording->diag, read_map_line(recording, &variables, line));
-        else if (line.length)
+        diag_allocated(recording->diag, read_map_line(recording, &variables, line));
+        if (stream->line_is_unfinished && line.length)
             diag_warn(recording->diag, (struct where){stream->name, 0},
-                      "the file is cut off in its list of libraries, so some frames may lack a module and a name");
+                      "the list of libraries ends within a line, so some frames may lack their module and name");
     }
     strings_free(&variables.names);
     strings_free(&variables.texts);

@@ -1,7 +1,6 @@
 /* Names the frames of each stack, and drops those that belong to the allocator or to the profiler. */
 #include "core/formats/gperftools/stacks.h"
 
-#include "core/base/limits.h"
 #include "core/base/number.h"
 #include "core/formats/shared/address_frames.h"
 #include "core/formats/shared/allocator_frames.h"
@@ -9,6 +8,12 @@
 /* The sites that one address stands for, outermost first. */
 struct site_run {
     uint32_t first, count;
+};
+
+struct named_stack {
+    node_id node;
+    node_id without_allocator;
+    bool is_in_allocator; /* for good: nothing that it calls is kept */
 };
 
 struct namer {
@@ -20,7 +25,7 @@ struct namer {
     struct id_map run_of_address[2]; /* for callers, and for the first frames of stacks */
     VECTOR(struct site_run) runs;
     id_vector run_sites;
-    id_vector stack; /* the one in hand, leaf first */
+    VECTOR(struct named_stack) callers; /* by stack, for those that call another */
 };
 
 /* Removes the first of the frames that "--" joins. */
@@ -96,43 +101,65 @@ static bool add_sites_from_binary(struct namer *namer, uint64_t address, bool is
     return true;
 }
 
-static bool push_frames(struct namer *namer, uint64_t address, bool is_first)
+/* Empty on failure. */
+static struct site_run sites_of(struct namer *namer, uint64_t address, bool is_first)
 {
     const uint32_t id = id_map_intern(&namer->run_of_address[is_first], address, (uint32_t)namer->runs.count);
-    if (id == NO_ID)
-        return false;
-    if (id == namer->runs.count) {
-        const size_t first = namer->run_sites.count;
-        if (!add_listed_sites(namer, address, listed_names(namer->recording, address, is_first)) ||
-            (namer->run_sites.count == first && !add_sites_from_binary(namer, address, is_first)) ||
-            !vector_push(&namer->runs, (struct site_run){(uint32_t)first, (uint32_t)(namer->run_sites.count - first)}))
-            return false;
+    if (id < namer->runs.count)
+        return namer->runs.items[id];
+    const size_t first = namer->run_sites.count;
+    bool ok = id == namer->runs.count &&
+              add_listed_sites(namer, address, listed_names(namer->recording, address, is_first)) &&
+              (namer->run_sites.count > first || add_sites_from_binary(namer, address, is_first));
+    const struct site_run run = {(uint32_t)first, (uint32_t)(namer->run_sites.count - first)};
+    ok = ok && vector_push(&namer->runs, run);
+    return diag_allocated(namer->recording->diag, ok) ? run : (struct site_run){0};
+}
+
+static struct named_stack extend(struct namer *namer, struct named_stack stack, uint64_t address, bool is_first)
+{
+    struct builder *builder = namer->recording->builder;
+    const struct site_run run = stack.is_in_allocator ? (struct site_run){0} : sites_of(namer, address, is_first);
+    for (uint32_t i = 0; i < run.count && !stack.is_in_allocator; i++) {
+        const site_id site = namer->run_sites.items[run.first + i];
+        const enum frame_role role = namer->recording->writer == WRITER_CPU_PROFILER
+                                         ? ROLE_PROGRAM
+                                         : allocator_frames_role(&namer->allocator, builder, site);
+        stack.node = builder_node(builder, stack.node, site);
+        stack.is_in_allocator = role == ROLE_ENTRY_POINT;
+        if (role == ROLE_PROGRAM)
+            stack.without_allocator = stack.node;
     }
-    const struct site_run run = namer->runs.items[id];
-    for (uint32_t i = run.count; i-- > 0;)
-        if (!vector_push(&namer->stack, namer->run_sites.items[run.first + i]))
-            return false;
+    return stack;
+}
+
+/* An address is looked up differently as a caller and as the first of a stack, so callers are named apart. */
+static bool name_callers(struct namer *namer)
+{
+    const struct address_tree *tree = &namer->recording->stacks;
+    if (!vector_extend(&namer->callers, tree->parents.count, 0))
+        return false;
+    struct named_stack *callers = namer->callers.items;
+    for (size_t i = EMPTY_STACK + 1; i < tree->parents.count; i++)
+        callers[tree->parents.items[i]].node = NO_ID; /* marks it as wanted */
+    callers[EMPTY_STACK] = (struct named_stack){ROOT_NODE, ROOT_NODE, false};
+    for (size_t i = EMPTY_STACK + 1; i < tree->parents.count && diag_step(namer->recording->diag, 0); i++)
+        if (callers[i].node == NO_ID)
+            callers[i] = extend(namer, callers[tree->parents.items[i]], tree->addresses.items[i], false);
     return true;
 }
 
 static node_id name_stack(struct namer *namer, uint32_t stack)
 {
-    const struct recording *recording = namer->recording;
-    namer->stack.count = 0;
-    for (size_t depth = 0; stack != EMPTY_STACK && namer->stack.count <= LIMIT_STACK_DEPTH; depth++) {
-        if (!(depth == 1 && namer->drops_second_frame) &&
-            !diag_allocated(recording->diag, push_frames(namer, recording->stacks.addresses.items[stack], depth == 0)))
-            return NO_ID;
-        stack = recording->stacks.parents.items[stack];
+    const struct address_tree *tree = &namer->recording->stacks;
+    node_id node = ROOT_NODE;
+    if (stack != EMPTY_STACK) {
+        uint32_t caller = tree->parents.items[stack];
+        if (namer->drops_second_frame)
+            caller = tree->parents.items[caller];
+        node = extend(namer, namer->callers.items[caller], tree->addresses.items[stack], true).without_allocator;
     }
-    if (namer->stack.count > LIMIT_STACK_DEPTH)
-        diag_fail(recording->diag, NOWHERE, "a stack passes the limit of %d frames", LIMIT_STACK_DEPTH);
-    const size_t dropped =
-        recording->writer == WRITER_CPU_PROFILER
-            ? 0
-            : allocator_frames_count(&namer->allocator, recording->builder, namer->stack.items, namer->stack.count);
-    const size_t depth = namer->stack.count - dropped;
-    return builder_stack_from_leaf(recording->builder, depth ? namer->stack.items + dropped : NULL, depth);
+    return node == ROOT_NODE ? builder_stack(namer->recording->builder, NULL, 0) : node;
 }
 
 /* Old CPU profilers put their signal handler's frame second in every stack. A true caller may be there too. */
@@ -162,6 +189,7 @@ bool gperftools_name_stacks(struct recording *recording, const struct reading *r
         .binaries = address_frames_new(reading, &recording->mappings, reading->files[0]),
         .drops_second_frame = recording->writer == WRITER_CPU_PROFILER && has_signal_frames(recording),
     };
+    diag_allocated(diag, name_callers(&namer));
     for (size_t dump = 0; dump < recording->dumps.count; dump++) {
         const stack_costs *costs = &recording->dumps.items[dump];
         for (size_t i = 0; i < costs->count && diag_step(diag, 0); i++)
@@ -179,6 +207,6 @@ bool gperftools_name_stacks(struct recording *recording, const struct reading *r
     id_map_free(&namer.run_of_address[true]);
     vector_free(&namer.runs);
     vector_free(&namer.run_sites);
-    vector_free(&namer.stack);
+    vector_free(&namer.callers);
     return diag_ok(diag);
 }

@@ -1,13 +1,6 @@
 /* Recognises an allocator's frames by name and by library. */
 #include "core/formats/shared/allocator_frames.h"
 
-enum role {
-    ROLE_NOT_YET_KNOWN,
-    ROLE_PROGRAM,
-    ROLE_IN_LIBRARY, /* distributions strip the libraries, so the names of these frames cannot be trusted */
-    ROLE_ENTRY_POINT,
-};
-
 bool is_operator_new(struct slice name)
 {
     return slice_take(&name, "operator new") && (name.length == 0 || *name.data == '(' || *name.data == '[');
@@ -26,7 +19,7 @@ static bool is_entry_point(struct slice name)
     return false;
 }
 
-static enum role find_role(const struct profile *profile, site_id id)
+static enum frame_role find_role(const struct profile *profile, site_id id)
 {
     const struct site *site = &profile->sites.items[id];
     const struct function *function = &profile->functions.items[site->function];
@@ -38,24 +31,24 @@ static enum role find_role(const struct profile *profile, site_id id)
                                                                                         : ROLE_PROGRAM;
 }
 
-static enum role role_of(struct allocator_frames *known, const struct profile *profile, site_id site)
+enum frame_role allocator_frames_role(struct allocator_frames *known, const struct builder *builder, site_id site)
 {
+    const struct profile *profile = builder_so_far(builder);
     if (site >= profile->sites.count)
         return ROLE_PROGRAM; /* the builder has failed */
     if (!vector_extend(&known->role_of_site, (size_t)site + 1, ROLE_NOT_YET_KNOWN))
         return find_role(profile, site);
     if (known->role_of_site.items[site] == ROLE_NOT_YET_KNOWN)
         known->role_of_site.items[site] = (uint8_t)find_role(profile, site);
-    return (enum role)known->role_of_site.items[site];
+    return (enum frame_role)known->role_of_site.items[site];
 }
 
 size_t allocator_frames_count(struct allocator_frames *known, const struct builder *builder, const site_id *leaf_first,
                               size_t depth)
 {
-    const struct profile *profile = builder_so_far(builder);
     size_t count = 0;
     for (size_t i = 0; i < depth; i++) {
-        const enum role role = role_of(known, profile, leaf_first[i]);
+        const enum frame_role role = allocator_frames_role(known, builder, leaf_first[i]);
         if (role == ROLE_ENTRY_POINT || (role == ROLE_IN_LIBRARY && i == count))
             count = i + 1;
     }

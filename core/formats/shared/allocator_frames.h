@@ -4,6 +4,13 @@
 
 #include "core/model/builder.h"
 
+enum frame_role {
+    ROLE_NOT_YET_KNOWN,
+    ROLE_PROGRAM,
+    ROLE_IN_LIBRARY,  /* distributions strip the libraries, so the names of these frames cannot be trusted */
+    ROLE_ENTRY_POINT, /* all that it calls is the allocator's too */
+};
+
 /* What is known of one builder's sites. A zeroed one is ready. */
 struct allocator_frames {
     VECTOR(uint8_t) role_of_site;
@@ -13,6 +20,8 @@ struct allocator_frames {
  * those next to it that lie in libtcmalloc or libjemalloc. It may be all of them. */
 size_t allocator_frames_count(struct allocator_frames *known, const struct builder *builder, const site_id *leaf_first,
                               size_t depth);
+/* For readers that build stacks from the root. */
+enum frame_role allocator_frames_role(struct allocator_frames *known, const struct builder *builder, site_id site);
 void allocator_frames_free(struct allocator_frames *known);
 
 /* Any form of C++'s global operator new, demangled. */
