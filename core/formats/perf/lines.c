@@ -177,21 +177,6 @@ bool perf_is_frame(struct slice line)
     return is_hex(first_word(line), 1);
 }
 
-bool perf_is_source_line(struct slice line)
-{
-    const bool has_usual_indent = slice_starts(line, "  ") && line.length > 2 && !is_blank(line.data[2]);
-    if (!has_usual_indent && perf_is_frame(line))
-        return false;
-    line = slice_trim(without_other_fields(line));
-    slice_take_end(&line, " (inlined)");
-    if (slice_take_end(&line, "]"))
-        return is_hex(slice_from(line, slice_find_last_byte(line, '[') + 1), 1);
-    struct slice file;
-    uint32_t number;
-    return slice_starts(line, "??:") || slice_is(line, ":0") || slice_ends(line, ":?") ||
-           perf_parse_source_line(line, &file, &number) || (has_usual_indent && !perf_is_frame(line));
-}
-
 static const char *const other_fields[] = {" ilen: ", " insn: ", " ABI:"};
 
 /* "0x4011/0x4022/P/-/-/0" */
@@ -215,6 +200,21 @@ static struct slice without_other_fields(struct slice line)
         line = slice_head(line, slice_find(line, other_fields[i]));
     const size_t branches = slice_find(line, " 0x");
     return is_branch(first_word(slice_from(line, branches))) ? slice_head(line, branches) : line;
+}
+
+bool perf_is_source_line(struct slice line)
+{
+    const bool has_usual_indent = slice_starts(line, "  ") && line.length > 2 && !is_blank(line.data[2]);
+    if (!has_usual_indent && perf_is_frame(line))
+        return false;
+    line = slice_trim(without_other_fields(line));
+    slice_take_end(&line, " (inlined)");
+    if (slice_take_end(&line, "]"))
+        return is_hex(slice_from(line, slice_find_last_byte(line, '[') + 1), 1);
+    struct slice file;
+    uint32_t number;
+    return slice_starts(line, "??:") || slice_is(line, ":0") || slice_ends(line, ":?") ||
+           perf_parse_source_line(line, &file, &number) || (has_usual_indent && !perf_is_frame(line));
 }
 
 /* With `-F +addr` a data address, and perhaps its symbol, come before the frame. */
