@@ -78,6 +78,17 @@ def test_symbols_name_callers_less_one_and_inlined_frames():
     assert set(callees("load(int)", "total", sample)) == {"Cursor::operator--(int)"}
 
 
+@pytest.mark.parametrize("name, is_allocator", [
+    ("calloc", True), ("tc_newarray", True), ("operator new[](unsigned long)", True), ("_rjem_mallocx", True),
+    ("je_malloc_default", True), ("_rjem_je_malloc_default", True), ("tcmalloc::allocate_full_malloc_oom(int)", True),
+    ("xmalloc", False), ("malloc_trim", False), ("Pool::operator new(unsigned long)", False),
+])
+def test_a_statically_linked_allocator_goes_by_name(name, is_allocator):
+    text = (f"--- symbol\n0x10 backtrace\n0x1f {name}\n0x2f main\n---\n--- heap\n"
+            "heap profile: 1: 8 [1: 8] @ heapprofile\n1: 8 [1: 8] @ 0x10 0x20 0x30\n")
+    assert costs("-", stdin=text) == {"main" if is_allocator else "backtrace": 8}
+
+
 def test_cpu_profile_with_symbols_has_no_unit():
     sample = SAMPLES / "symbols-cpu.raw"
     assert run(sample).err == ""

@@ -6,13 +6,15 @@ bool is_operator_new(struct slice name)
     return slice_take(&name, "operator new") && (name.length == 0 || *name.data == '(' || *name.data == '[');
 }
 
+/* Optimised builds of malloc jump to their slow paths and leave no frame, so those count too. */
 static bool is_entry_point(struct slice name)
 {
     static const char *const entry_points[] = {"malloc",        "calloc", "realloc", "memalign", "posix_memalign",
-                                               "aligned_alloc", "valloc", "mallocx", "rallocx"};
-    if (is_operator_new(name) || slice_starts(name, "tc_new"))
+                                               "aligned_alloc", "valloc", "mallocx", "rallocx",  "malloc_default"};
+    if (is_operator_new(name) || slice_starts(name, "tc_new") || slice_starts(name, "tcmalloc::allocate_full_"))
         return true;
-    (void)(slice_take(&name, "tc_") || slice_take(&name, "je_") || slice_take(&name, "_rjem_"));
+    slice_take(&name, "_rjem_");
+    (void)(slice_take(&name, "tc_") || slice_take(&name, "je_"));
     for (size_t i = 0; i < COUNT_OF(entry_points); i++)
         if (slice_is(name, entry_points[i]))
             return true;
