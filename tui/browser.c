@@ -80,7 +80,7 @@ static void browse(struct session *session)
         return;
     canvas_init(&session->canvas, &theme,
                 (struct display){.ascii = session->settings.ascii || !session->terminal.is_utf8,
-                                 .whole_names = session->settings.whole_names});
+                                 .whole_names = session->settings.whole_names || session->options->whole_names});
     if (load_or_offer_choices(session))
         run_event_loop(session);
     else if (session->work.progress.cancelled)

@@ -8,8 +8,8 @@ enum command_group { GROUP_NONE, GROUP_MOVE, GROUP_NARROW, GROUP_CHOOSE, GROUP_O
 
 struct command {
     key_code keys[3];
-    void (*run)(struct session *session, int argument);
     int argument;
+    void (*run)(struct session *session, int argument);
     const char *label, *help; /* its line in the help's list of every key */
     struct {
         enum command_group group;

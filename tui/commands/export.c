@@ -10,12 +10,13 @@
 
 enum { PREVIEW_BYTES = 2048, PREVIEW_LINES = 4, COMMAND_LINES = 3 };
 
+/* It follows the locale and not the setting "ascii", as the same command in a script would. */
 static struct export export_of(struct session *session, enum export_format format)
 {
     return (struct export){.workspace = session->workspace,
-                           .state = &session->state,
+                           .state = table_state(session->table),
                            .format = format,
-                           .display = session->canvas.display};
+                           .display = {!session->terminal.is_utf8, session->canvas.display.whole_names}};
 }
 
 static void append_row_count(struct text *out, size_t count)

@@ -230,7 +230,7 @@ bool session_load(struct session *session)
     struct workspace *workspace = options_load(session->options, choices, &session->diag);
     session->work.is_reading = false;
     struct table *table = NULL;
-    if (workspace)
+    if (workspace && diag_allocated(&session->diag, workspace_add_warnings(workspace, &session->own_warnings)))
         table = open_table(session, workspace, &state);
     if (!table) {
         workspace_free(workspace);

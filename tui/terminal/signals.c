@@ -10,6 +10,7 @@
 
 enum { FATAL = 0, RESCUE_SEQUENCE_SIZE = 256, HANDLER_STACK_SIZE = 64 << 10 };
 
+/* SIGPIPE and SIGXFSZ are not here: main() makes them fail the write instead. */
 static const struct {
     int number;
     unsigned notice;
@@ -21,9 +22,8 @@ static const struct {
     {SIGSEGV, FATAL},          {SIGBUS, FATAL},
     {SIGFPE, FATAL},           {SIGILL, FATAL},
     {SIGTRAP, FATAL},          {SIGSYS, FATAL},
-    {SIGPIPE, FATAL},          {SIGALRM, FATAL},
-    {SIGUSR1, FATAL},          {SIGUSR2, FATAL},
-    {SIGXCPU, FATAL},          {SIGXFSZ, FATAL},
+    {SIGALRM, FATAL},          {SIGUSR1, FATAL},
+    {SIGUSR2, FATAL},          {SIGXCPU, FATAL},
     {SIGVTALRM, FATAL},
 };
 

@@ -4,7 +4,6 @@
 #include <curses.h>
 #include <errno.h>
 #include <langinfo.h>
-#include <locale.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -28,25 +27,6 @@ static FILE *open_keyboard(void)
     return keyboard;
 }
 
-static bool environment_asks_for_utf8(void)
-{
-    static const char *const variables[] = {"LC_ALL", "LC_CTYPE", "LANG"};
-    for (size_t i = 0; i < COUNT_OF(variables); i++) {
-        const char *value = getenv(variables[i]);
-        if (value && *value)
-            return strcasestr(value, "utf-8") || strcasestr(value, "utf8");
-    }
-    return false;
-}
-
-/* SSH often passes on the name of a locale that this machine does not have. */
-static bool choose_locale(void)
-{
-    if (!setlocale(LC_CTYPE, "") && environment_asks_for_utf8() && !setlocale(LC_CTYPE, "C.UTF-8"))
-        setlocale(LC_CTYPE, "en_US.UTF-8");
-    return strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
-}
-
 static int choose_escape_delay(void)
 {
     uint64_t delay;
@@ -68,7 +48,8 @@ bool terminal_is_usable(void)
 
 bool terminal_open(struct terminal *terminal, struct progress *work, struct diag *diag)
 {
-    *terminal = (struct terminal){.is_utf8 = choose_locale(), .escape_delay = choose_escape_delay()};
+    *terminal =
+        (struct terminal){.is_utf8 = strcmp(nl_langinfo(CODESET), "UTF-8") == 0, .escape_delay = choose_escape_delay()};
     terminal->keyboard = open_keyboard();
     /* Before curses starts, or it would put in handlers of its own. */
     const bool has_keyboard = terminal->keyboard && tcgetattr(fileno(terminal->keyboard), &terminal->found) == 0;

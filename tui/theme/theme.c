@@ -143,23 +143,10 @@ static bool read_hues(const struct document *document, const cJSON *hues, struct
     return true;
 }
 
-static bool read_base(const struct document *document, struct theme *theme)
-{
-    const cJSON *base = cJSON_GetObjectItemCaseSensitive(document->root, "base");
-    if (!base)
-        return true;
-    const char *text = theme_built_in(cJSON_GetStringValue(base));
-    if (!text)
-        return document_fail(document, base, "needs the name of a built-in theme");
-    return theme_parse(slice_of(text), base->valuestring, theme, document->diag);
-}
-
-static bool read_theme(const struct document *document, struct theme *theme)
+static bool read_members(const struct document *document, struct theme *theme)
 {
     enum { STYLES, FILLS };
     static const char *const keys[] = {"styles", "fills", "base", "description", NULL};
-    if (!read_base(document, theme))
-        return false;
     for (const cJSON *member = document->root->child; member; member = member->next) {
         const int key = document_find_name(keys, member->string);
         if (key < 0)
@@ -171,11 +158,27 @@ static bool read_theme(const struct document *document, struct theme *theme)
     return true;
 }
 
+/* A built-in theme has no base of its own. */
+static bool read_base(const struct document *document, struct theme *theme)
+{
+    const cJSON *name = cJSON_GetObjectItemCaseSensitive(document->root, "base");
+    if (!name)
+        return true;
+    const char *text = theme_built_in(cJSON_GetStringValue(name));
+    if (!text)
+        return document_fail(document, name, "needs the name of a built-in theme");
+    struct document base = {.file = name->valuestring, .text = slice_of(text), .diag = document->diag};
+    const bool is_valid = document_parse(&base) && read_members(&base, theme);
+    cJSON_Delete(base.root);
+    return is_valid;
+}
+
 bool theme_parse(struct slice text, const char *file, struct theme *theme, struct diag *diag)
 {
     struct document document = {.file = file, .text = text, .diag = diag};
     struct theme parsed = theme_plain();
-    const bool is_valid = document_parse(&document) && read_theme(&document, &parsed);
+    const bool is_valid =
+        document_parse(&document) && read_base(&document, &parsed) && read_members(&document, &parsed);
     cJSON_Delete(document.root);
     if (is_valid)
         *theme = parsed;

@@ -1,0 +1,124 @@
+"""The terminal as a device: pipes, signals, hang-ups, odd input, and what is sent."""
+import os
+import random
+import resource
+import signal
+import subprocess
+import termios
+
+import pytest
+
+from harness import LONG
+from terminals import command_line
+
+
+@pytest.mark.parametrize("key", ["q", "C-c"])
+def test_quitting_restores_the_terminal(browse, key):
+    browse("shop").press(key).has_ended().see(without="hash_key")
+
+
+def test_a_failure_is_printed_on_the_restored_terminal(shell):
+    shell(command_line("absent")).see("absent: No such file").has_ended(1)
+
+
+def test_a_profile_from_a_pipe_and_keys_from_the_terminal(shell):
+    screen = shell("cat many.folded | " + command_line("-")).on("step_000")
+    screen.press("j").on("step_001").press("C-r").see("A pipe cannot be read again").press("q").has_ended()
+
+
+def test_a_slow_pipe_shows_progress_and_stops(wire):
+    terminal = wire("-", stdin=subprocess.PIPE)
+    terminal.expect(b"sent nothing yet")
+    terminal.process.stdin.write(b"main;work 1\n" * 40000)
+    terminal.process.stdin.flush()
+    terminal.expect(rb"Reading[\s\S]*KiB[\s\S]*stop")
+    assert terminal.send("\x03").status() == 0
+    assert termios.tcgetattr(terminal.master) == terminal.modes
+
+
+def test_later_work_can_be_stopped(browse, folder):
+    os.mkfifo(folder / "slow")
+    writer = os.open(folder / "slow", os.O_RDWR)
+    screen = browse("many.folded").press("B", "slow", "Enter").see("Reading", "^C stop", "step_000")
+    screen.press("C-c").see("Stopped").press("Escape", "j").on("step_001")
+    os.close(writer)
+
+
+def test_suspend_and_resume(shell):
+    screen = shell("PS1='ready> ' sh -i").see("ready>").press(command_line("many.folded"), "Enter").on("step_000")
+    screen.press("j", "C-z").see("Stopped", without="step_001").resize(100, 30)
+    screen.press("echo $((6 * 7))", "Enter").see("\n42\n")
+    screen.press("fg", "Enter").on("step_001").match("^─ .{80,} 2/201 ─$").press("j").on("step_002")
+
+
+def test_repaint(browse):
+    screen = browse("shop")
+    with open(screen.tmux("display", "-p", "-t", screen.name, "#{pane_tty}").strip(), "w") as terminal:
+        terminal.write("\x1b[15;1Ha broadcast")
+    screen.see("a broadcast").press("C-l").see("hash_key", without="a broadcast")
+
+
+@pytest.mark.parametrize("name", ["TERM", "INT", "QUIT", "HUP", "ABRT", "SEGV", "BUS", "USR1"])
+def test_signals_restore_the_terminal(wire, name):
+    terminal = wire("shop", prepare=lambda: resource.setrlimit(resource.RLIMIT_CORE, (0, 0)))
+    terminal.expect(b"Self")
+    assert termios.tcgetattr(terminal.master) != terminal.modes
+    terminal.process.send_signal(signal.Signals["SIG" + name])
+    assert (terminal.status() == 0) == (name == "INT")
+    assert b"\x1b[?1049l" in terminal.received and b"\x1b[?25h" in terminal.received
+    assert termios.tcgetattr(terminal.master) == terminal.modes
+
+
+@pytest.mark.parametrize("action, status", [(signal.SIG_DFL, -signal.SIGHUP), (signal.SIG_IGN, 0)])
+def test_a_hang_up_ends_it(wire, action, status):
+    terminal = wire("shop", prepare=lambda: signal.signal(signal.SIGHUP, action))
+    terminal.expect(b"Self")
+    terminal.hang_up()
+    assert terminal.status() in (status, 0)
+
+
+def test_unknown_sequences_are_swallowed_whole(browse):
+    screen = browse("many.folded")
+    for sequence in ["\x1b[1;5q", "\x1b[<0;12;5M", "\x1b[Mqqq", "\x1b]11;rgb:qq\x07", "\x1bP>|q\x1b\\", "\x1bOq"]:
+        screen.press(sequence)
+    screen.press("j").on("step_001").see("[1 flat]", "? help")
+
+
+def test_waiting_keys_cost_one_repaint_and_idling_nothing(wire):
+    terminal = wire("many.folded")
+    terminal.expect(b"Self")
+    terminal.send("j" * 150).expect(rb"step_150")
+    assert len(terminal.receive(0.3)) < 2000
+    terminal.received = b""
+    assert terminal.receive(0.6) == b""
+
+
+ODD_PROFILES = {
+    "one row": "only 1\n",
+    "all zero": "main;a 0\nmain;b 0\n",
+    "negative": "events: Ir\nfn=main\n1 -5\nfn=free\n2 -70\nfn=grow\n3 9\n",
+    "cyclic": "events: Ir\nfn=a\n1 5\ncfn=b\ncalls=2 1\n1 50\nfn=b\n1 7\ncfn=a\ncalls=1 1\n1 40\n"
+              "cfn=b\ncalls=1 1\n1 9\n",
+    "empty": "desc: (none)\ncmd: true\ntime_unit: i\n#-----------\nsnapshot=0\n#-----------\ntime=0\nmem_heap_B=0\n"
+             "mem_heap_extra_B=0\nmem_stacks_B=0\nheap_tree=empty\n",
+    "long names": f"{'漢' * 300};{'a::' * 200}f<{'x' * 500}>(int);e\u0301\u0301 4\n" + "r;" * 300 + "leaf 2\n",
+}
+# All but the keys that quit or suspend. An export lands in the test's own folder, as no '/' or '~' follows its prompt.
+KEYS = [*"1234567890ijkhlbgG []+-*<>rsnNfxHRIct{},.pmawB=yYv?&(\t\x7f\x04\x15\x12\x0c", "\r", "\r", "\r", "\x1b[[A",
+        "\x1b\x1b[A", "\x1b[B", "\x1b[6~", "é", "\x1b\x1b[Z/a\r", "\x1b\x1b[Ze"]
+
+
+@pytest.mark.parametrize("seed", range(10 if LONG else 1))
+@pytest.mark.parametrize("name", [*ODD_PROFILES, "shop", "heap.out"])
+def test_random_keys_and_sizes(wire, folder, name, seed):
+    chance = random.Random(f"{name} {seed}")
+    if name in ODD_PROFILES:
+        (folder / name).write_text(ODD_PROFILES[name])
+    terminal = wire(name, env={"LC_ALL": chance.choice(["C", "C.UTF-8"])})
+    terminal.expect(b"flat")
+    for _ in range(40):
+        terminal.resize(chance.choice([1, 39, 40, 41, 80, 121, 160, 200]), chance.choice([1, 7, 8, 11, 12, 24, 50]))
+        terminal.receive()
+        terminal.send("".join(chance.choices(KEYS, k=15)) + "\x0c").expect(rb"\x1b\[2J")
+    status = terminal.send("\x03" * 4).status()
+    assert status == 0, terminal.received.decode(errors="replace")
