@@ -118,13 +118,8 @@ static _Noreturn void become_program(const struct launch *launch, const char *co
     bool is_ready = true;
     for (int number = 0; is_ready && number < CHANNEL_COUNT; number++)
         is_ready = launch->theirs[number] < 0 || dup2(launch->theirs[number], number) >= 0;
-    /* execve() changes neither list, though its types say that it may. */
-    const union {
-        const char *const *given;
-        char *const *taken;
-    } argv = {arguments}, envp = {launch->environment.items};
-    if (is_ready)
-        execve(launch->path.data, argv.taken, envp.taken);
+    if (is_ready) /* execve() changes neither list, though its types say that it may */
+        execve(text_string(&launch->path), (char *const *)arguments, (char *const *)launch->environment.items);
     const int error = errno;
     while (write(report, &error, sizeof error) < 0 && errno == EINTR)
         continue;

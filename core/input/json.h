@@ -81,7 +81,9 @@ bool json_reject(struct json *json, const char *problem);
 /* As diag_allocated(), and stops the parser too. */
 static inline bool json_allocated(struct json *json, bool succeeded)
 {
-    return diag_allocated(json->stream->diag, succeeded) || json_reject(json, "out of memory");
+    if (!diag_allocated(json->stream->diag, succeeded))
+        json_reject(json, "out of memory");
+    return succeeded;
 }
 
 /* Both say where and why the parser stopped, and then `consequence`, such as "the names are missing".

@@ -71,8 +71,9 @@ def test_a_cut_file_keeps_the_samples_that_have_a_time():
     (NODE.read_text()[:300], "cut off"),
     (NODE.read_text()[:NODE.read_text().index('"samples"')], "cut off"),
     ('{"head": {"callFrame": {"functionName": "(root)"}, "selfSize": 0, "children": []}}', ".heapprofile"),
+    (TRACE.read_text()[:TRACE.read_text().index('"nodes"')], "cut off"),
     ('[{"name": "Paint", "ph": "X"}]', "no trace with a CPU profile"),
-], ids=["in nodes", "before samples", "heap", "trace"])
+], ids=["in nodes", "before samples", "before nodes", "heap", "trace"])
 def test_refusals(text, cause):
     assert cause in run("--csv", "-", stdin=text, status=1).err
 

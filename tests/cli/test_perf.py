@@ -91,7 +91,8 @@ def test_fields_after_the_frames_are_ignored(field):
     assert (figures("self", "-", stdin=text), run("--csv", "-", stdin=text).err) == ({"leaf": 7}, "")
 
 
-@pytest.mark.parametrize("end", ["\t            1208 ma", "\t            1400 Cart"])
+@pytest.mark.parametrize("end", [
+    "\t            1208 ma", "\t            1400 Cart", "main+0x28 (/srv/my app (v2)"])
 def test_a_cut_sample_is_left_out(end):
     text = CALL_GRAPHS.read_text()
     cut = text[:text.index(end) + len(end)]

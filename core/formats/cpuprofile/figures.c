@@ -175,7 +175,8 @@ static bool add_figures(struct call_tree *tree, thread_id thread, bool has_time)
     bool has_samples = false;
     for (uint32_t i = 0; i < tree->places.count && diag_ok(tree->content->diag); i++) {
         const struct place *place = &tree->places.items[i];
-        if (place->samples == 0)
+        /* What a cut trace does not define may have come later. */
+        if (place->samples == 0 || (i == UNKNOWN_PLACE && !json_ok(&tree->content->json)))
             continue;
         has_samples = true;
         node_id stack = stack_of(tree, i);

@@ -104,12 +104,14 @@ static bool add_source_line(struct scanner *scanner, struct slice line)
     return push_frame(scanner, slice_between(frame.data, line.data + line.length));
 }
 
-/* A frame such as "401234 Interpreter: (a.map)" has the shape of a header without a time. */
+/* Lines such as "401234 Interpreter: (a.map)" and "ilen: 3 insn: 48" have the shape of a header without a time. */
 static bool starts_sample(struct slice line, bool expects_frames, struct perf_header *header)
 {
     if (expects_frames && slice_starts(line, "\t") && perf_is_frame(line) && !slice_has(line, ": "))
         return false;
-    return perf_parse_header(line, header) && (header->has_time || !expects_frames || !perf_is_frame(line));
+    if (!perf_parse_header(line, header))
+        return false;
+    return header->has_time || !((expects_frames && perf_is_frame(line)) || perf_is_other_field(slice_trim(line)));
 }
 
 static void skip_line(const struct scanner *scanner, struct slice trimmed)
@@ -159,7 +161,8 @@ static bool is_cut(struct slice line)
     if (perf_is_comment(trimmed) || (perf_is_prompt(trimmed) && !perf_is_frame(trimmed)))
         return false;
     const struct slice frame = perf_parse_header(line, &header) && header.has_time ? header.frame : trimmed;
-    return !frame.length || !perf_parse_frame(frame).names_module;
+    return !frame.length || !perf_parse_frame(frame).names_module ||
+           slice_count_byte(frame, '(') > slice_count_byte(frame, ')');
 }
 
 static void drop_cut_sample(struct scanner *scanner, struct slice line)

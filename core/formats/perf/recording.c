@@ -96,12 +96,13 @@ bool perf_recording_add(struct perf_recording *recording, const struct perf_bloc
     bool has_memory = adopt_strings(&recording->frame_texts, &block->frame_texts, &translation.frames) &&
                       adopt_strings(&recording->words, &block->words, &translation.words) &&
                       adopt_strings(&recording->comments, &block->comments, NULL);
-    for (size_t i = 0, first_frame = 0; has_memory && i < block->samples.count; i++) {
+    const uint32_t *words = translation.words.items; /* NULL only in a block without samples */
+    for (size_t i = 0, first_frame = 0; has_memory && words && i < block->samples.count; i++) {
         const struct perf_sample *sample = &block->samples.items[i];
         const uint32_t stack = sample->depth
                                    ? stack_of(recording, &translation, &block->frames.items[first_frame], sample->depth)
                                    : EMPTY_STACK;
-        has_memory = add_sample(recording, sample, stack, translation.words.items);
+        has_memory = add_sample(recording, sample, stack, words);
         first_frame += sample->depth;
     }
     recording->has_call_chains |= block->has_call_chains;
