@@ -81,6 +81,7 @@ def test_symbols_name_callers_less_one_and_inlined_frames():
 @pytest.mark.parametrize("name, is_allocator", [
     ("calloc", True), ("tc_newarray", True), ("operator new[](unsigned long)", True), ("_rjem_mallocx", True),
     ("je_malloc_default", True), ("_rjem_je_malloc_default", True), ("tcmalloc::allocate_full_malloc_oom(int)", True),
+    ("void* fallback_impl<false>(unsigned long)", True),
     ("xmalloc", False), ("malloc_trim", False), ("Pool::operator new(unsigned long)", False),
 ])
 def test_a_statically_linked_allocator_goes_by_name(name, is_allocator):

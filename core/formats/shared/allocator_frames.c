@@ -11,8 +11,14 @@ static bool is_entry_point(struct slice name)
 {
     static const char *const entry_points[] = {"malloc",        "calloc", "realloc", "memalign", "posix_memalign",
                                                "aligned_alloc", "valloc", "mallocx", "rallocx",  "malloc_default"};
-    if (is_operator_new(name) || slice_starts(name, "tc_new") || slice_starts(name, "tcmalloc::allocate_full_"))
+    if (is_operator_new(name) || slice_starts(name, "tc_new"))
         return true;
+    static const char *const slow_paths[] = {"tcmalloc::allocate_full_", "fallback_impl<false>", "fallback_impl<true>",
+                                             "fallbackNewImpl<"};
+    slice_take(&name, "void* ");
+    for (size_t i = 0; i < COUNT_OF(slow_paths); i++)
+        if (slice_starts(name, slow_paths[i]))
+            return true;
     slice_take(&name, "_rjem_");
     (void)(slice_take(&name, "tc_") || slice_take(&name, "je_"));
     for (size_t i = 0; i < COUNT_OF(entry_points); i++)
