@@ -13,6 +13,9 @@ ROOT = Path(__file__).resolve().parent.parent
 DATA = ROOT / "tests" / "data"
 NCPROF = os.environ.get("NCPROF", str(ROOT / "ncprof"))
 LONG = bool(os.environ.get("NCPROF_LONG"))  # make check-long: run whole what `make check` only samples
+# Every sample profile, be it a file or a folder.
+SAMPLES = sorted(path for path in DATA.glob("*/*") if path.parent.name != "programs" and path.name != "policy.json")
+VIEWS = "flat butterfly threads tree callers flame timeline counters addresses source info".split()
 
 csv.field_size_limit(sys.maxsize)
 
@@ -25,6 +28,11 @@ def run(*arguments, stdin=b"", status=0, cwd=None, env=None, timeout=120):
     assert "Sanitizer" not in done.err and "runtime error:" not in done.err, done.err
     assert done.returncode == status or (status is None and done.returncode >= 0), (done.returncode, done.err)
     return done
+
+
+def sample_name(path):
+    """For the ids of parametrized tests."""
+    return f"{path.parent.name}/{path.name}"
 
 
 def parse_csv(text):

@@ -36,6 +36,16 @@ void text_append_byte(struct text *text, char byte)
     text_append(text, (struct slice){&byte, 1});
 }
 
+void text_append_varint(struct text *text, uint64_t value)
+{
+    char bytes[10];
+    size_t length = 0;
+    for (; value >= 0x80; value >>= 7)
+        bytes[length++] = (char)(value | 0x80);
+    bytes[length++] = (char)value;
+    text_append(text, (struct slice){bytes, length});
+}
+
 void text_format_list(struct text *text, const char *format, va_list arguments)
 {
     enum { LIKELY_LENGTH = 64 };

@@ -17,6 +17,8 @@ bool text_reserve(struct text *text, size_t extra);
 void text_append(struct text *text, struct slice more);
 void text_append_string(struct text *text, const char *more);
 void text_append_byte(struct text *text, char byte);
+/* Seven bits a byte, low bits first, as bytes_varint() reads it. */
+void text_append_varint(struct text *text, uint64_t value);
 void text_format(struct text *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void text_format_list(struct text *text, const char *format, va_list arguments) __attribute__((format(printf, 2, 0)));
 /* Shortens the text; 0 clears it. */

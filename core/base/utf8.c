@@ -113,3 +113,26 @@ void utf8_append_printable(struct text *out, struct slice text)
             utf8_append(out, code_point);
     }
 }
+
+void utf8_append_json_string(struct text *out, struct slice text)
+{
+    text_append_byte(out, '"');
+    while (text.length) {
+        size_t plain = 0;
+        while (plain < text.length && text.data[plain] >= ' ' && text.data[plain] <= '~' && text.data[plain] != '"' &&
+               text.data[plain] != '\\')
+            plain++;
+        text_append(out, slice_head(text, plain));
+        text = slice_from(text, plain);
+        if (text.length == 0)
+            break;
+        const uint32_t code_point = take_character(&text);
+        if (code_point == '"' || code_point == '\\')
+            text_append_byte(out, '\\');
+        if (utf8_is_control(code_point))
+            text_format(out, "\\u%04x", (unsigned)code_point);
+        else
+            utf8_append(out, code_point);
+    }
+    text_append_byte(out, '"');
+}

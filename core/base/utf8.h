@@ -15,5 +15,7 @@ void utf8_append_repaired(struct text *out, struct slice text);
 bool utf8_is_control(uint32_t code_point);
 /* Appends text that is safe on a terminal: repaired, with controls spelt out as \x1b or \u202e. */
 void utf8_append_printable(struct text *out, struct slice text);
+/* Appends a JSON string in its quotes: repaired, and with every control escaped, so it is safe on a terminal too. */
+void utf8_append_json_string(struct text *out, struct slice text);
 
 #endif

@@ -58,7 +58,11 @@ struct reader {
      * It picks nothing if the folder is not its own. */
     void (*gather)(struct source *folder, const source_list *entries, source_list *files, struct diag *diag);
     bool joins_disjoint_runs; /* runs that repeat no thread and metric are one run, whatever their keys */
+    bool is_divisible; /* for --shard: files of different base names can be read apart, and their figures added */
     bool takes_policy;
+    /* Optional, and only for ncprof's own file: a short cut for when one file is the whole input. It gives NULL
+     * without a failure to leave the file to read_run(). */
+    struct profile *(*read_frozen)(struct source *file, struct diag *diag);
 
     const char *advice[ADVICE_COUNT]; /* a sentence of why, then a line with the command; lines end at '\n' */
 };

@@ -173,6 +173,7 @@ const struct reader reader_tau = {
     .membership = tau_membership,
     .gather = tau_gather,
     .joins_disjoint_runs = true,
+    .is_divisible = true,
     .advice =
         {
             [ADVICE_BLIND_SPOTS] = "TAU's timers see only instrumented code; the rest counts as their own cost. "

@@ -23,6 +23,11 @@ struct builder *builder_new(struct diag *diag)
     return NULL;
 }
 
+void builder_redirect(struct builder *builder, struct diag *diag)
+{
+    builder->diag = diag;
+}
+
 void builder_free_indexes(struct builder *builder)
 {
     struct id_index *indexes[] = {&builder->function_index, &builder->site_index, &builder->series_index,
@@ -100,6 +105,11 @@ void builder_describe(struct builder *builder, const char *title, const char *fo
     set_string(builder, &builder->profile.format, format);
 }
 
+void builder_mark_shard(struct builder *builder, struct shard shard)
+{
+    builder->profile.shard = shard;
+}
+
 void builder_advise(struct builder *builder, enum advice topic, const char *text)
 {
     set_string(builder, &builder->profile.advice[topic], text);
@@ -129,6 +139,16 @@ void builder_metadata(struct builder *builder, struct slice key, struct slice va
     builder_intern_metadata(builder, (struct pair){key_id, builder_string(builder, value)});
 }
 
+void builder_default_metadata(struct builder *builder, struct slice key, struct slice value)
+{
+    const string_id key_id = builder_string(builder, key);
+    for (size_t i = 0; i < builder->profile.metadata.count; i++) {
+        if (builder->profile.metadata.items[i].key == key_id)
+            return;
+    }
+    builder_metadata(builder, key, value);
+}
+
 void builder_metadata_format(struct builder *builder, const char *key, const char *format, ...)
 {
     struct text value = {0};
@@ -148,6 +168,7 @@ thread_id builder_intern_thread(struct builder *builder, string_id id, string_id
         return NO_ID;
     const thread_id fresh = (thread_id)profile->threads.count;
     const thread_id thread = builder_checked(builder, id_map_intern(&builder->thread_ids, id, fresh));
+    profile->has_threads = true;
     if (thread == fresh)
         profile->threads.items[profile->threads.count++] = (struct thread){.id = id};
     if (thread != NO_ID && name != EMPTY_STRING)
@@ -217,9 +238,10 @@ snapshot_id builder_snapshot(struct builder *builder, const struct snapshot *sna
     if (id == NO_ID)
         return NO_ID;
     profile->snapshots.count += id == fresh;
+    profile->has_snapshots = true;
     struct snapshot *kept = &profile->snapshots.items[id];
     *kept = *snapshot;
-    kept->has_time = kept->has_time && fabs(kept->time) <= LARGEST_FIGURE;
+    kept->has_time = kept->has_time && fabs(kept->time) <= LARGEST_MEASURE;
     if (!kept->has_time)
         kept->time = 0;
     if (!isfinite(kept->weight))

@@ -43,6 +43,8 @@ node_id builder_stack_from_leaf(struct builder *builder, const site_id *leaf_fir
 /* The same stack with a label. Add no frames below the result, only more labels. */
 node_id builder_label(struct builder *builder, node_id stack, struct slice key, struct slice value);
 arc_id builder_arc(struct builder *builder, site_id caller, function_id callee);
+/* The same, much faster, for an arc that the reader knows to be new. */
+arc_id builder_new_arc(struct builder *builder, site_id caller, function_id callee);
 
 /* Metrics */
 
@@ -127,6 +129,8 @@ string_id builder_string(struct builder *builder, struct slice text);
 /* A fact about the run. A key may have several values; a repeated pair is kept once. Where they are known, use the
  * keys "command", "host", "cpu" and "pid". */
 void builder_metadata(struct builder *builder, struct slice key, struct slice value);
+/* The same, unless the key has a value already. */
+void builder_default_metadata(struct builder *builder, struct slice key, struct slice value);
 void builder_metadata_format(struct builder *builder, const char *key, const char *format, ...) DIAG_FORMAT(3);
 /* All of one thread's facts, once; the strings come from builder_string(). */
 void builder_thread_metadata(struct builder *builder, thread_id thread, const struct pair *pairs, size_t count);
@@ -142,13 +146,15 @@ const struct profile *builder_so_far(const struct builder *builder);
 
 /* Failures go to `diag`. NULL when memory runs out. */
 struct builder *builder_new(struct diag *diag);
+/* Sends later failures to another diag. */
+void builder_redirect(struct builder *builder, struct diag *diag);
 /* Adds all of `part`, and frees it. With a `run_name` the part is a separate run: its threads are named after it. */
 void builder_merge(struct builder *builder, struct builder *part, const char *run_name);
-/* The same for content that no builder holds. It is as a builder would hold it: every id is in range, nothing is
- * there twice, and it has no stand-in thread or snapshot and no FACT_WHOLE that was not stated. */
+/* The same for a frozen profile, whose decisions about the whole run are made anew. Its warnings are not taken. */
 void builder_add_profile(struct builder *builder, const struct profile *part, const char *run_name);
-/* Whether some thread id has figures for some column in both. */
+/* Whether some thread id has costs in one column, or calls, in both. */
 bool builder_overlaps(const struct builder *builder, const struct builder *other);
+void builder_mark_shard(struct builder *builder, struct shard shard);
 void builder_describe(struct builder *builder, const char *title, const char *format);
 /* Makes the decisions about the whole run, takes a copy of the diag's warnings, and frees the builder.
  * NULL on failure. */

@@ -41,7 +41,7 @@ static struct tally *tally_of(struct builder *builder, const struct tally *key)
 
 static bool is_figure(double value)
 {
-    return fabs(value) <= LARGEST_FIGURE;
+    return fabs(value) <= LARGEST_MEASURE;
 }
 
 void builder_add_tally(struct builder *builder, const struct tally *news)
@@ -57,7 +57,8 @@ void builder_add_tally(struct builder *builder, const struct tally *news)
     tally->min = fmin(tally->min, news->min);
     tally->max = fmax(tally->max, news->max);
     tally->sum += news->sum;
-    tally->sum_of_squares += fabs(news->sum_of_squares) <= LARGEST_FIGURE * LARGEST_FIGURE ? news->sum_of_squares : NAN;
+    tally->sum_of_squares +=
+        fabs(news->sum_of_squares) <= LARGEST_MEASURE * LARGEST_MEASURE ? news->sum_of_squares : NAN;
     for (size_t i = 0; i < news->observations.count; i++)
         tally->observations.items[tally->observations.count++] = news->observations.items[i];
 }

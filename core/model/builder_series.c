@@ -84,7 +84,7 @@ static bool compact(struct builder *builder, struct draft *draft)
         return false;
     uint32_t *position_of_id = builder->position_of_id.items;
     uint32_t kept = 0;
-    for (uint32_t i = 0; i < draft->count; i++) {
+    for (uint32_t i = 0; position_of_id && i < draft->count; i++) {
         uint32_t *position = &position_of_id[draft->ids[i]];
         if (*position != NO_ID) {
             draft->values[*position] += draft->values[i];
@@ -170,7 +170,7 @@ static void store_doubles(struct builder *builder, double *out, const double *va
 {
     for (size_t i = 0; i < count; i++) {
         out[i] = values[i];
-        if (!(fabs(values[i]) <= LARGEST_FIGURE)) {
+        if (!(fabs(values[i]) <= LARGEST_MEASURE)) {
             out[i] = 0;
             diag_warn_partial(builder->diag, NOWHERE, "left out a figure that is too large or no number");
         }

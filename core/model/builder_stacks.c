@@ -43,16 +43,26 @@ static void complete_function(struct function *stored, const struct function *ne
     fill_if_empty(&stored->type, news->type);
 }
 
+static uint32_t hash_identity(const struct function *identity)
+{
+    const uint64_t place = hash_u64(id_pair(identity->module, identity->file) ^ hash_u64(identity->line));
+    return (uint32_t)hash_u64(id_pair(identity->serial, identity->name) ^ place);
+}
+
 function_id builder_intern_function(struct builder *builder, const struct function *function)
 {
     struct profile *profile = &builder->profile;
     struct id_index *index = &builder->function_index;
-    if (!builder_ok(builder) || !diag_allocated(builder->diag, id_index_reserve(index, index->count + 1) &&
+    if (!builder_ok(builder) || !diag_allocated(builder->diag, id_index_reserve(index, profile->functions.count + 1) &&
                                                                    vector_reserve(&profile->functions, 1)))
         return NO_ID;
+    /* Functions with new names were added without a search. */
+    while (index->count < profile->functions.count) {
+        const struct function skipped = identity_of(&profile->functions.items[index->count]);
+        id_index_add(index, hash_identity(&skipped), (function_id)index->count);
+    }
     const struct function identity = identity_of(function);
-    const uint64_t place = hash_u64(id_pair(identity.module, identity.file) ^ hash_u64(identity.line));
-    const uint32_t hash = (uint32_t)hash_u64(id_pair(identity.serial, identity.name) ^ place);
+    const uint32_t hash = hash_identity(&identity);
     struct id_index_slot *slot = id_index_first(index, hash);
     for (; slot->id != NO_ID; slot = id_index_next(index, slot)) {
         if (slot->hash == hash && is_same_function(&profile->functions.items[slot->id], &identity)) {
@@ -81,11 +91,16 @@ static string_id readable_name(struct builder *builder, struct slice name)
 function_id builder_function(struct builder *builder, const struct function_spec *spec)
 {
     struct function function = {.line = spec->line, .serial = spec->serial, .identity = (uint8_t)spec->identity};
+    const string_id first_new_name = strings_count(&builder->profile.strings);
     function.name = readable_name(builder, spec->name);
     function.module = builder_string(builder, spec->module);
     function.file = builder_string(builder, spec->file);
     function.type = builder_string(builder, spec->type);
-    return builder_intern_function(builder, &function);
+    if (function.name < first_new_name || !builder_ok(builder))
+        return builder_intern_function(builder, &function);
+    return diag_allocated(builder->diag, vector_push(&builder->profile.functions, function))
+               ? (function_id)builder->profile.functions.count - 1
+               : NO_ID;
 }
 
 function_id builder_address_function(struct builder *builder, uint64_t address, struct slice module)
@@ -202,15 +217,29 @@ node_id builder_label(struct builder *builder, node_id stack, struct slice key, 
     return builder_node(builder, stack, builder_intern_site(builder, &label));
 }
 
-arc_id builder_arc(struct builder *builder, site_id caller, function_id callee)
+arc_id builder_new_arc(struct builder *builder, site_id caller, function_id callee)
 {
     struct profile *profile = &builder->profile;
     if (!builder_ok(builder) || caller == NO_ID || callee == NO_ID ||
-        !diag_allocated(builder->diag, profile->arcs.count < LIMIT_IDS && vector_reserve(&profile->arcs, 1)))
+        !diag_allocated(builder->diag,
+                        profile->arcs.count < LIMIT_IDS && vector_push(&profile->arcs, (struct arc){caller, callee})))
+        return NO_ID;
+    return (arc_id)profile->arcs.count - 1;
+}
+
+arc_id builder_arc(struct builder *builder, site_id caller, function_id callee)
+{
+    const struct profile *profile = &builder->profile;
+    for (arc_id id = builder->indexed_arcs; id < profile->arcs.count && builder_ok(builder); id++) {
+        const struct arc skipped = profile->arcs.items[id];
+        builder_checked(builder, id_map_intern(&builder->arc_ids, id_pair(skipped.caller, skipped.callee), id));
+    }
+    if (!builder_ok(builder) || caller == NO_ID || callee == NO_ID)
         return NO_ID;
     const arc_id fresh = (arc_id)profile->arcs.count;
-    const arc_id arc = builder_checked(builder, id_map_intern(&builder->arc_ids, id_pair(caller, callee), fresh));
+    arc_id arc = builder_checked(builder, id_map_intern(&builder->arc_ids, id_pair(caller, callee), fresh));
     if (arc == fresh)
-        profile->arcs.items[profile->arcs.count++] = (struct arc){caller, callee};
+        arc = builder_new_arc(builder, caller, callee);
+    builder->indexed_arcs = (uint32_t)profile->arcs.count;
     return arc;
 }

@@ -4,9 +4,6 @@
 
 #include "core/model/builder.h"
 
-/* Past this a figure is no measurement, and sums of such could overflow. */
-#define LARGEST_FIGURE 1e100
-
 /* A series that is being added to: a log in which an id may repeat until it is compacted. */
 struct draft {
     uint32_t series;
@@ -23,6 +20,7 @@ struct builder {
     struct id_index function_index, site_index, series_index, tally_index;
     id_vector plain_sites; /* by function */
     struct id_map node_ids, arc_ids, thread_ids, snapshot_ids, counter_ids, timeline_ids, metadata_ids;
+    uint32_t indexed_arcs; /* arc_ids lacks those that builder_new_arc() has added since */
 
     VECTOR(struct draft) drafts;
     id_vector draft_of_series;

@@ -202,23 +202,29 @@ static bool put_in_order(struct profile *profile)
     bool is_ordered = order_scopes(profile) && order_series(profile);
     for (size_t i = 0; is_ordered && i < profile->timelines.count; i++)
         is_ordered = order_timeline(&profile->timelines.items[i]);
+    return is_ordered;
+}
+
+void profile_settle_defaults(struct profile *profile)
+{
+    settle_metrics(profile);
     for (snapshot_id id = 0; id < profile->snapshots.count; id++) {
         if (is_better_peak(&profile->snapshots.items[id], &profile->snapshots.items[profile->peak]))
             profile->peak = id;
     }
-    return is_ordered;
 }
 
 static void add_stand_ins(struct builder *builder)
 {
     struct profile *profile = &builder->profile;
-    profile->has_threads = profile->threads.count > 0;
-    profile->has_snapshots = profile->snapshots.count > 0;
-    if (!profile->has_threads)
+    const bool has_threads = profile->has_threads, has_snapshots = profile->has_snapshots;
+    if (!has_threads)
         builder_thread(builder, SLICE("0"), SLICE(""));
-    if (!profile->has_snapshots)
+    if (!has_snapshots)
         builder_snapshot(builder, &(struct snapshot){.has_stacks = true});
-    if (profile->metrics.count == 0)
+    profile->has_threads = has_threads;
+    profile->has_snapshots = has_snapshots;
+    if (profile->metrics.count == 0 && profile->shard.count == 0)
         diag_fail(builder->diag, (struct where){profile_string(profile, profile->title), 0}, "holds no figures");
 }
 
@@ -236,7 +242,8 @@ struct profile *builder_freeze(struct builder *builder)
     if (diag_allocated(diag, profile != NULL)) {
         *profile = builder->profile;
         builder->profile = (struct profile){0};
-        settle_metrics(profile);
+        profile->is_frozen = true;
+        profile_settle_defaults(profile);
         diag_absorb(&profile->diag, diag, 0);
         if (!diag_allocated(diag, diag_ok(&profile->diag))) {
             profile_free(profile);

@@ -26,7 +26,8 @@ static string_id string(const struct merging *self, string_id id)
 
 static struct scope translate_scope(const struct merging *self, thread_id thread, snapshot_id snapshot)
 {
-    return (struct scope){thread == NO_ID ? self->unnamed_thread : self->new_id[THREADS][thread],
+    return (struct scope){thread == NO_ID || !self->part->has_threads ? self->unnamed_thread
+                                                                      : self->new_id[THREADS][thread],
                           translate(self, SNAPSHOTS, snapshot)};
 }
 
@@ -110,7 +111,7 @@ static void merge_threads(struct merging *self)
         profile->thread_pairs.items[profile->thread_pairs.count++] =
             (struct pair){string(self, pair.key), string(self, pair.value)};
     }
-    for (size_t i = 0; i < part->threads.count; i++) {
+    for (size_t i = 0; part->has_threads && i < part->threads.count; i++) {
         const struct thread *thread = &part->threads.items[i];
         const string_id id = self->run_name
                                  ? builder_string(self->into, name_in_run(self, thread->id, part->threads.count == 1))
@@ -133,7 +134,8 @@ static void merge_snapshots(struct merging *self)
     for (size_t id = 0; id < self->part->snapshots.count; id++) {
         struct snapshot snapshot = self->part->snapshots.items[id];
         snapshot.label = string(self, snapshot.label);
-        self->new_id[SNAPSHOTS][id] = self->run_name ? NO_ID : builder_snapshot(self->into, &snapshot);
+        self->new_id[SNAPSHOTS][id] =
+            self->run_name || !self->part->has_snapshots ? NO_ID : builder_snapshot(self->into, &snapshot);
     }
     self->into->profile.renumbers_snapshots |= self->part->renumbers_snapshots;
 }
@@ -182,10 +184,17 @@ static void merge_one_series(struct merging *self, const struct series *series)
     builder_add_packed(self->into, &moved);
 }
 
+/* A total that freezing only added up must be added up anew. */
+static bool is_derived(const struct profile *part, const struct series *series)
+{
+    return part->is_frozen && series->fact == FACT_WHOLE &&
+           !series_range_find(profile_series(part, series->snapshot, series->column, FACT_ROUNDING), series->thread);
+}
+
 static void merge_series(struct merging *self)
 {
     for (size_t i = 0; i < self->part->series.count && builder_ok(self->into); i++) {
-        if (self->part->series.items[i].count)
+        if (self->part->series.items[i].count && !is_derived(self->part, &self->part->series.items[i]))
             merge_one_series(self, &self->part->series.items[i]);
     }
 }
@@ -324,6 +333,8 @@ static bool has_costs_like(const struct builder *builder, const struct profile *
         if (scope.thread == NO_ID)
             return false;
     }
+    if (series->column == COLUMN_CALLS)
+        return builder_find_series(builder, scope, COLUMN_CALLS, series->fact) != NO_ID;
     const struct slice name = profile_slice(other, other->columns.items[series->column].name);
     for (column_id column = COLUMN_CHILD_CALLS + 1; column < profile->columns.count; column++) {
         if (slice_equal(profile_slice(profile, profile->columns.items[column].name), name) &&
@@ -338,8 +349,7 @@ bool builder_overlaps(const struct builder *builder, const struct builder *other
 {
     for (size_t i = 0; i < other->profile.series.count; i++) {
         const struct series *series = &other->profile.series.items[i];
-        if (series->column > COLUMN_CHILD_CALLS && series->fact <= FACT_SELF &&
-            has_costs_like(builder, &other->profile, series))
+        if (series->fact <= FACT_SELF && has_costs_like(builder, &other->profile, series))
             return true;
     }
     return false;

@@ -89,6 +89,8 @@ void profile_release(struct profile *profile)
     vector_free(&profile->series);
     strings_free(&profile->key_lists);
     arena_free(&profile->values);
+    memory_free(profile->stored_text);
+    memory_free(profile->stored_values);
     vector_free(&profile->counters);
     vector_free(&profile->tallies);
     vector_free(&profile->timelines);

@@ -16,6 +16,9 @@ typedef uint32_t snapshot_id;
 typedef uint32_t column_id;
 typedef uint32_t counter_id;
 
+/* Past this a figure is no measurement, and sums of such could overflow. */
+#define LARGEST_MEASURE 1e100
+
 enum { EMPTY_STRING = 0, ROOT_NODE = 0 };
 
 enum unit { UNIT_COUNT, UNIT_SECONDS, UNIT_BYTES };
@@ -154,6 +157,12 @@ enum advice {
     ADVICE_COUNT,
 };
 
+/* Which share of a run's files a profile holds. `count` is 0 for a whole run. */
+struct shard {
+    uint32_t index, count;
+    uint64_t run_id; /* the same in all shares of one run */
+};
+
 struct profile {
     struct strings strings;
     VECTOR(struct function) functions;
@@ -162,12 +171,13 @@ struct profile {
     VECTOR(struct arc) arcs;
 
     VECTOR(struct column) columns;
-    VECTOR(struct metric) metrics;     /* at least one */
+    VECTOR(struct metric) metrics;     /* at least one, unless this is an empty shard */
     VECTOR(struct thread) threads;     /* at least one, in natural order of their ids */
     VECTOR(struct snapshot) snapshots; /* at least one, by rising number */
     VECTOR(struct series) series;      /* by snapshot, column, fact and thread; at most one of each such key */
     struct strings key_lists;          /* arrays of ids, which series share */
     struct arena values;
+    char *stored_text, *stored_values; /* blocks of a saved file that strings and series point into, or NULL */
 
     VECTOR(struct counter) counters;
     VECTOR(struct tally) tallies; /* at most one for a counter, thread and snapshot */
@@ -180,6 +190,8 @@ struct profile {
     string_id time_unit; /* "seconds", "instructions", "bytes" or empty */
     string_id advice[ADVICE_COUNT];
     string_id default_group_by; /* empty for "function" */
+    struct shard shard;
+    bool is_frozen;
     uint32_t default_metric;
     snapshot_id peak;
     bool has_threads, has_snapshots; /* the file had some; if not, the only one is a stand-in called 0 */
@@ -224,6 +236,8 @@ uint64_t profile_snapshot_number(const struct profile *profile, snapshot_id snap
 struct pair profile_thread_metadata(const struct profile *profile, thread_id thread, uint32_t index);
 /* "count", "seconds" or "bytes". */
 const char *unit_name(enum unit unit);
+/* Derives the metrics' scales, the default metric and the peak: the last step in making a profile. */
+void profile_settle_defaults(struct profile *profile);
 /* Accepts NULL. */
 void profile_free(struct profile *profile);
 

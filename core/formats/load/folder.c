@@ -223,7 +223,7 @@ bool find_runs_in_folder(struct source *folder, const struct reader *forced, str
     if (diag_ok(diag) && !are_one_profile(&search.found))
         offer_choice(folder, &search.found, choices, diag);
     for (size_t i = 0; i < search.found.list.count && diag_ok(diag); i++)
-        runs_add(runs, &search.found.list.items[i], diag);
+        runs_join(runs, &search.found.list.items[i], diag);
     runs_free(&search.found);
     return diag_ok(diag);
 }

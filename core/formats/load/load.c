@@ -60,7 +60,7 @@ static void read_run(struct loaded_run *loaded, const struct read_options *optio
     if (options->policy && !reader->takes_policy)
         diag_usage(diag, "--policy does not apply to %s, which is a %s profile", where.file, reader->name);
     loaded->builder = diag_ok(diag) ? builder_new(diag) : NULL;
-    if (!loaded->builder)
+    if (!loaded->builder || run->files.count == 0)
         return;
     struct reading reading = {run->files.items, run->files.count, loaded->builder, diag, options};
     if (!reader->read_run)
@@ -173,14 +173,42 @@ static void combine(struct loaded_run *loaded, size_t count, struct builder *bui
         const struct source *source = loaded[i].run->named_after;
         const char *run_name = uses_base_names ? source->base : source->name;
         diag_absorb(diag, &loaded[i].diag, 0);
+        if (loaded[i].run->files.count == 0)
+            continue;
         builder_merge(builder, loaded[i].builder, left > 1 ? run_name : NULL);
         loaded[i].builder = NULL;
     }
 }
 
+/* Such as a killed child, of which there is only a cut dump. */
+static bool is_useless_process(const struct loaded_run *loaded)
+{
+    return loaded->run->membership == PART_OF_SERIES && loaded->diag.failure == FAILURE_INPUT;
+}
+
+/* Only one process is shown anyway, so they do no harm while one is left. Gives the number of runs left. */
+static size_t leave_out_useless_processes(struct loaded_run *loaded, size_t count, struct diag *diag)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct diag *of_run = &loaded[i].diag;
+        if (!is_useless_process(&loaded[i])) {
+            memmove(&loaded[kept], &loaded[i], sizeof *loaded);
+            builder_redirect(loaded[kept].builder, &loaded[kept].diag);
+            kept++;
+            continue;
+        }
+        if (kept == 0 && i + 1 == count)
+            diag_absorb(diag, of_run, 0);
+        diag_warn(diag, (struct where){of_run->error_file, of_run->error_line}, "left out: %s", of_run->error);
+        drop(&loaded[i]);
+    }
+    return kept;
+}
+
 static struct builder *read_runs(const struct runs *runs, const struct read_options *options, struct diag *diag)
 {
-    const size_t count = runs->list.count;
+    size_t count = runs->list.count;
     struct loaded_run *loaded = memory_zeroed(count, sizeof *loaded);
     if (!diag_allocated(diag, loaded != NULL))
         return NULL;
@@ -189,11 +217,18 @@ static struct builder *read_runs(const struct runs *runs, const struct read_opti
         loaded[i].run = &runs->list.items[i];
         loaded[i].diag.progress = diag->progress;
         read_run(&loaded[i], options);
-        if (!diag_ok(&loaded[i].diag))
-            diag_absorb(diag, &loaded[i].diag, 0);
-        else
+        if (runs->are_divided && count > 1 && diag_ok(&loaded[i].diag) && is_series(&loaded[i]))
+            diag_usage(
+                &loaded[i].diag,
+                "--shard cannot divide %s and the other inputs: snapshots of different processes cannot be added up",
+                loaded[i].run->named_after->name);
+        if (diag_ok(&loaded[i].diag))
             builder_pack(loaded[i].builder);
+        else if (!is_useless_process(&loaded[i]))
+            diag_absorb(diag, &loaded[i].diag, 0);
     }
+    if (diag_ok(diag))
+        count = leave_out_useless_processes(loaded, count, diag);
     struct builder *builder = diag_ok(diag) ? builder_new(diag) : NULL;
     if (builder)
         combine(loaded, count, builder, diag);
@@ -207,6 +242,8 @@ static void describe(struct builder *builder, const source_list *inputs, const s
 {
     const struct profile *profile = builder_so_far(builder);
     const struct source *first = inputs->items[0];
+    if (profile->title != EMPTY_STRING && runs->list.count == 1) /* a saved profile keeps its own */
+        return;
     if (strcmp(first->name, ".") == 0)
         first = runs->list.items[0].named_after;
     struct text title = {0};
@@ -218,20 +255,46 @@ static void describe(struct builder *builder, const source_list *inputs, const s
     text_free(&title);
 }
 
-static struct profile *load_sources(const source_list *inputs, const struct load_options *options,
-                                    struct choices *choices, struct diag *diag)
+static struct profile *read_frozen(const struct runs *runs, const struct load_options *options, struct diag *diag)
 {
+    const struct run *run = &runs->list.items[0];
+    if (runs->list.count > 1 || run->files.count != 1 || !run->reader->read_frozen || options->shard.count ||
+        options->read.policy)
+        return NULL;
+    begin_progress(runs, diag->progress);
+    return run->reader->read_frozen(run->files.items[0], diag);
+}
+
+static struct profile *load_runs(struct runs *runs, const source_list *inputs, const struct load_options *options,
+                                 struct diag *diag)
+{
+    struct profile *saved = read_frozen(runs, options, diag);
+    struct shard shard = options->shard;
+    if (saved || !diag_ok(diag) || (shard.count && !runs_keep_shard(runs, &shard, diag)))
+        return saved;
     struct read_options read_options = options->read;
     if (read_options.jobs == 0)
         read_options.jobs = usable_cpus();
+    struct builder *builder = read_runs(runs, &read_options, diag);
+    if (!builder)
+        return NULL;
+    describe(builder, inputs, runs, diag);
+    builder_mark_shard(builder, shard);
+    for (const char *const *fact = options->facts; fact && *fact; fact += 2)
+        builder_default_metadata(builder, slice_of(fact[0]), slice_of(fact[1]));
+    return builder_freeze(builder);
+}
+
+static struct profile *load_sources(const source_list *inputs, const struct load_options *options,
+                                    struct choices *choices, struct diag *diag)
+{
     const struct reader *forced = options->format ? reader_named(options->format, diag) : NULL;
     struct runs runs = {0};
-    struct builder *builder =
-        diag_ok(diag) && find_runs(inputs, forced, &runs, choices, diag) ? read_runs(&runs, &read_options, diag) : NULL;
-    if (builder)
-        describe(builder, inputs, &runs, diag);
+    struct profile *profile = diag_ok(diag) && find_runs(inputs, forced, &runs, choices, diag)
+                                  ? load_runs(&runs, inputs, options, diag)
+                                  : NULL;
     runs_free(&runs);
-    return builder ? builder_freeze(builder) : NULL;
+    return profile;
 }
 
 /* Loads the sources, and frees them. The warnings go to the profile, and only a failure to the caller's diag. */

@@ -38,6 +38,25 @@ bool runs_add_file(struct runs *runs, const struct source_head *head, const stru
            diag_allocated(diag, vector_push(&runs->list.items[run].files, file));
 }
 
+bool runs_join(struct runs *runs, struct run *run, struct diag *diag)
+{
+    struct source_head head;
+    struct run keyed = {.reader = run->reader};
+    const uint32_t joined =
+        source_read_head(run->files.items[0], &head, diag) ? run_for_file(runs, &head, &keyed) : NO_ID;
+    source_head_free(&head);
+    if (!diag_allocated(diag, joined != NO_ID))
+        return false;
+    if (keyed.membership == PART_OF_SERIES)
+        run->membership = PART_OF_SERIES;
+    if (joined == runs->list.count)
+        return runs_add(runs, run, diag);
+    for (size_t i = 0; i < run->files.count; i++)
+        diag_allocated(diag, vector_push(&runs->list.items[joined].files, run->files.items[i]));
+    vector_free(&run->files);
+    return diag_ok(diag);
+}
+
 /* Leaves an archive for the caller, as a folder. */
 static void add_named_file(struct source *file, const struct reader *forced, bool is_alone, struct runs *runs,
                            struct diag *diag)

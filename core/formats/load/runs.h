@@ -16,17 +16,21 @@ struct runs {
     VECTOR(struct run) list;
     struct strings keys; /* with run_of_key, the map from a reader and its key to the run */
     id_vector run_of_key;
+    bool are_divided; /* among shards */
 };
 
 /* `forced` is the reader of --format, or NULL. On success there is at least one run. */
 bool find_runs(const source_list *inputs, const struct reader *forced, struct runs *runs, struct choices *choices,
                struct diag *diag);
+/* Keeps only a shard's share of the files, and fills in the run's id. A run may be left with no file. */
+bool runs_keep_shard(struct runs *runs, struct shard *shard, struct diag *diag);
 void runs_free(struct runs *runs);
 
 /* For the search of folders. */
 bool runs_add_file(struct runs *runs, const struct source_head *head, const struct reader *reader,
                    enum certainty certainty, struct diag *diag);
-/* Takes the run's files over. */
+/* Adds a folder's run, to the run that has its key if there is one. Both take the run's files over. */
+bool runs_join(struct runs *runs, struct run *run, struct diag *diag);
 bool runs_add(struct runs *runs, struct run *run, struct diag *diag);
 /* Adds the one profile that a folder holds. If it holds several, fails and lists them in `choices`. */
 bool find_runs_in_folder(struct source *folder, const struct reader *forced, struct runs *runs, struct choices *choices,
