@@ -1,0 +1,207 @@
+/* A process and all its descendants. Listing /proc on a login node costs milliseconds, so between thorough looks only
+ * the process numbers given out since the last look are tried. */
+#include "core/record/family.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "core/base/number.h"
+
+enum { MOST_NUMBERS_TRIED = 512, LONGEST_ANCESTRY = 1024 };
+
+struct process_status {
+    char name[PROCESS_NAME_SIZE];
+    pid_t parent;
+    uint64_t start_time, resident_bytes;
+    bool is_zombie, is_thread;
+};
+
+struct slice read_small_file(const char *path, char *buffer, size_t size)
+{
+    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+    const ssize_t length = fd < 0 ? 0 : read(fd, buffer, size);
+    if (fd >= 0)
+        close(fd);
+    return (struct slice){buffer, length > 0 ? (size_t)length : 0};
+}
+
+static bool read_status(pid_t pid, struct process_status *status)
+{
+    /* The fields of /proc/PID/stat, as proc(5) numbers them. The name is the second, and may hold anything. */
+    enum { STATE = 3, PARENT = 4, THREADS = 20, START_TIME = 22, RESIDENT_PAGES = 24, EXIT_SIGNAL = 38 };
+    char path[sizeof "/proc/-2147483648/stat"], buffer[2048];
+    snprintf(path, sizeof path, "/proc/%d/stat", (int)pid);
+    struct slice rest = read_small_file(path, buffer, sizeof buffer);
+    const size_t open = slice_find_byte(rest, '('), close = slice_find_last_byte(rest, ')');
+    if (close == SLICE_NOT_FOUND || open > close)
+        return false;
+    snprintf(status->name, sizeof status->name, "%.*s", (int)(close - open - 1), rest.data + open + 1);
+    rest = slice_from(rest, close + 1);
+    const bool has_ended = slice_is(slice_take_word(&rest), "Z");
+    int64_t fields[EXIT_SIGNAL + 1] = {0};
+    for (size_t field = STATE + 1; field <= EXIT_SIGNAL; field++)
+        number_parse_i64(slice_take_word(&rest), &fields[field]);
+    status->is_zombie = has_ended && fields[THREADS] <= 1;
+    status->parent = (pid_t)fields[PARENT];
+    status->start_time = (uint64_t)fields[START_TIME];
+    status->resident_bytes = (uint64_t)fields[RESIDENT_PAGES] * (uint64_t)sysconf(_SC_PAGESIZE);
+    status->is_thread = fields[EXIT_SIGNAL] == -1;
+    return true;
+}
+
+static uint64_t newest_pid(void)
+{
+    char buffer[128];
+    struct slice line = read_small_file("/proc/loadavg", buffer, sizeof buffer);
+    uint64_t pid = 0;
+    number_parse_u64(slice_take_last_word(&line), &pid);
+    return pid;
+}
+
+bool family_can_be_seen(void)
+{
+    struct process_status status;
+    return read_status(getpid(), &status) && status.parent == getppid();
+}
+
+void family_prepare(struct family *family)
+{
+    *family = (struct family){.newest_pid = newest_pid()};
+    family->newest_pid_before = family->newest_pid;
+    prctl(PR_SET_CHILD_SUBREAPER, 1UL, 0UL, 0UL, 0UL);
+}
+
+static const struct family_member *find_member(const struct family *family, pid_t pid)
+{
+    for (size_t i = 0; i < family->members.count; i++) {
+        if (family->members.items[i].pid == pid)
+            return &family->members.items[i];
+    }
+    return NULL;
+}
+
+static void append_name(struct text *names, const char *name)
+{
+    text_append(names, (struct slice){name, strlen(name) + 1});
+}
+
+static void add_member(struct family *family, pid_t pid, const struct process_status *status,
+                       const struct family_member *parent)
+{
+    struct family_member member = {.pid = pid, .start_time = status->start_time};
+    if (parent) {
+        text_append(&member.ancestors, text_slice(&parent->ancestors));
+        if (member.ancestors.length < LONGEST_ANCESTRY)
+            append_name(&member.ancestors, parent->name);
+    } else if (pid != family->first_pid) { /* an orphan whose parent was never seen */
+        append_name(&member.ancestors, text_string(&family->first_name));
+    }
+    memcpy(member.name, status->name, sizeof member.name);
+    if (member.ancestors.failed || !vector_push(&family->members, member)) {
+        family->has_failed = true;
+        text_free(&member.ancestors);
+    }
+}
+
+void family_begin(struct family *family, pid_t first)
+{
+    struct process_status status;
+    family->first_pid = first;
+    if (!read_status(first, &status))
+        return;
+    family->first_start_time = status.start_time;
+    add_member(family, first, &status, NULL);
+}
+
+/* False if the process is known to be none of the family. */
+static bool try_process(struct family *family, pid_t pid)
+{
+    struct process_status status;
+    if (find_member(family, pid) || !read_status(pid, &status))
+        return true;
+    if (status.is_thread || status.start_time < family->first_start_time || pid == family->first_pid)
+        return false;
+    const struct family_member *parent = find_member(family, status.parent);
+    if (parent || status.parent == getpid())
+        add_member(family, pid, &status, parent);
+    /* After the numbers wrap, a child can be met before its parent. */
+    return parent || status.parent == getpid() ||
+           (status.parent > pid && id_map_get(&family->strangers, (uint64_t)status.parent) == NO_ID);
+}
+
+static void try_all_processes(struct family *family)
+{
+    DIR *listing = opendir("/proc");
+    struct id_map strangers = {0};
+    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+        uint64_t pid;
+        if (number_parse_u64(slice_of(entry->d_name), &pid) &&
+            (id_map_get(&family->strangers, pid) != NO_ID || !try_process(family, (pid_t)pid)))
+            family->has_failed |= !id_map_put(&strangers, pid, 0);
+    }
+    if (listing)
+        closedir(listing);
+    id_map_free(&family->strangers);
+    family->strangers = strangers;
+}
+
+/* False if the process is gone. */
+static bool measure(struct family *family, struct family_member *member)
+{
+    struct process_status status;
+    if (!read_status(member->pid, &status) || status.start_time != member->start_time)
+        return false;
+    const bool is_first = member->pid == family->first_pid;
+    if (status.is_zombie && status.parent == getpid() && !is_first)
+        waitpid(member->pid, NULL, WNOHANG);
+    member->resident_bytes = status.resident_bytes;
+    memcpy(member->name, status.name, sizeof member->name);
+    if (is_first) {
+        text_truncate(&family->first_name, 0);
+        text_append_string(&family->first_name, status.name);
+    }
+    return true;
+}
+
+static void measure_from(struct family *family, size_t first)
+{
+    size_t kept = first;
+    for (size_t i = first; i < family->members.count; i++) {
+        struct family_member *member = &family->members.items[i];
+        if (measure(family, member))
+            family->members.items[kept++] = *member;
+        else
+            text_free(&member->ancestors);
+    }
+    family->members.count = kept;
+}
+
+void family_look(struct family *family, bool is_thorough)
+{
+    measure_from(family, 0);
+    const size_t known = family->members.count;
+    /* A number is given out a moment before its process shows, so each is tried at two looks. */
+    const uint64_t first = family->newest_pid_before + 1, last = newest_pid();
+    const bool are_few = last >= family->newest_pid && last + 1 >= first && last + 1 - first <= MOST_NUMBERS_TRIED;
+    for (uint64_t pid = first; are_few && pid <= last; pid++)
+        try_process(family, (pid_t)pid);
+    if (is_thorough || !are_few)
+        try_all_processes(family);
+    family->newest_pid_before = family->newest_pid;
+    family->newest_pid = last;
+    measure_from(family, known);
+}
+
+void family_free(struct family *family)
+{
+    prctl(PR_SET_CHILD_SUBREAPER, 0UL, 0UL, 0UL, 0UL);
+    for (size_t i = 0; i < family->members.count; i++)
+        text_free(&family->members.items[i].ancestors);
+    vector_free(&family->members);
+    text_free(&family->first_name);
+    id_map_free(&family->strangers);
+}
