@@ -88,7 +88,7 @@ static bool gmon_read(struct reading *reading)
         stream_close(stream);
         builder_pack(reading->builder);
     }
-    if (ok)
+    if (ok && program.binary)
         builder_metadata(reading->builder, SLICE("program"), slice_of(program.binary->path));
     if (ok && builder_so_far(reading->builder)->functions.count == 0)
         ok = diag_fail(reading->diag, (struct where){reading->files[0]->name, 0},

@@ -3,6 +3,7 @@
 #include "core/formats/gprof/advice.h"
 #include "core/formats/gprof/report.h"
 #include "core/formats/load/pieces.h"
+#include "core/formats/shared/pasted_text.h"
 
 /* Small enough that a block is still in the cache when its parsed lines are used. */
 enum { BLOCK_SIZE = 256 << 10, TYPICAL_LINE_LENGTH = 80 };
@@ -11,6 +12,7 @@ struct parsed_block {
     VECTOR(struct gprof_line) lines; /* none blank */
     uint64_t line_count;
     bool ends_mid_line;
+    struct text plain_copy;
 };
 
 struct gprof_reading {
@@ -18,16 +20,16 @@ struct gprof_reading {
     uint64_t lines_before;
 };
 
+static bool is_telltale(struct slice text)
+{
+    struct gprof_line line;
+    gprof_parse_line(text, &line);
+    return line.kind == GPROF_UNIT_HEADING || line.kind == GPROF_PRIMARY;
+}
+
 static enum certainty gprof_probe(const struct source_head *head)
 {
-    struct slice rest = head->text, text;
-    while (slice_take_line(&rest, &text)) {
-        struct gprof_line line;
-        gprof_parse_line(text, &line);
-        if (line.kind == GPROF_UNIT_HEADING || line.kind == GPROF_PRIMARY)
-            return TABLE_IN_TEXT;
-    }
-    return NOT_MINE;
+    return some_pasted_line(head->text, is_telltale) ? TABLE_IN_TEXT : NOT_MINE;
 }
 
 /* Cuts after the last line that is not in the middle of an entry. */
@@ -52,12 +54,18 @@ static void parse_block(struct piece *piece)
     const size_t expected = (size_t)(stream->end - stream->cursor) / TYPICAL_LINE_LENGTH;
     if (!diag_allocated(piece->diag, block && vector_reserve(&block->lines, expected)))
         return;
-    struct slice text;
+    struct slice text = with_plain_spaces(slice_between(stream->cursor, stream->end), &block->plain_copy);
+    struct stream plain = stream_over(text, stream->name, piece->diag);
+    if (block->plain_copy.length > 0)
+        stream = &plain;
+    diag_allocated(piece->diag, !block->plain_copy.failed);
     while (stream_line(stream, &text)) {
         if (!diag_allocated(piece->diag, vector_reserve(&block->lines, 1)))
             return;
         struct gprof_line *line = &block->lines.items[block->lines.count];
         gprof_parse_line(text, line);
+        if (line->kind == GPROF_ROW || line->has_index)
+            line->label_hash = hash_slice(line->label);
         line->number = (uint32_t)++block->line_count;
         block->lines.count += line->kind != GPROF_BLANK;
         block->ends_mid_line = stream->line_is_unfinished && line->kind != GPROF_BLANK;
@@ -91,6 +99,7 @@ static void join_block(struct piece *piece)
     }
     reading->lines_before += block->line_count;
     vector_free(&block->lines);
+    text_free(&block->plain_copy);
     memory_free(block);
 }
 

@@ -1,6 +1,7 @@
 /* OProfile's opreport: a table of symbols, a call graph, or a summary of images, perhaps among prose. */
 #include "core/formats/opreport/preamble.h"
 #include "core/formats/reader.h"
+#include "core/formats/shared/pasted_text.h"
 
 /* A pasted row may have gained one blank. A line that opreport indents has two, or a tab. */
 enum { LEAST_INDENT = 2, LEAST_NESTED_SHIFT = 4 };
@@ -17,7 +18,7 @@ struct table {
 
     struct opreport_group *groups;
     struct opreport_row row;
-    struct text name;
+    struct text plain_line, name;
 
     /* A row waits for the lines that may break it down: those of --details, or a summary's nested table. */
     struct {
@@ -33,14 +34,15 @@ struct table {
     VECTOR(struct opreport_figure) caller_figures;
 };
 
+static bool is_telltale(struct slice line)
+{
+    struct opreport_layout layout;
+    return opreport_parse_heading(line, &layout) || slice_starts(line, "opreport error: ");
+}
+
 static enum certainty opreport_probe(const struct source_head *head)
 {
-    struct slice rest = head->text, line;
-    struct opreport_layout layout;
-    while (slice_take_line(&rest, &line))
-        if (opreport_parse_heading(line, &layout) || slice_starts(line, "opreport error: "))
-            return TABLE_IN_TEXT;
-    return NOT_MINE;
+    return some_pasted_line(head->text, is_telltale) ? TABLE_IN_TEXT : NOT_MINE;
 }
 
 /* Rows */
@@ -206,19 +208,11 @@ static void end_block(struct table *table)
 
 /* The whole text */
 
-static bool next_line(struct stream *stream, struct slice *line)
-{
-    while (stream_line(stream, line))
-        if (slice_trim(*line).length > 0)
-            return true;
-    return false;
-}
-
 static bool read_to_heading(struct table *table)
 {
     struct stream *stream = table->stream;
     struct slice line;
-    while (next_line(stream, &line)) {
+    while (next_pasted_line(stream, &table->plain_line, &line)) {
         if (opreport_parse_heading(line, &table->layout)) {
             table->margin = opreport_indent(line);
             return !table->layout.is_differential ||
@@ -290,9 +284,9 @@ static bool read_table(struct table *table)
     struct slice line;
     if (!read_to_heading(table))
         return false;
-    bool has_line = next_line(stream, &line) && begin_table(table, line);
+    bool has_line = next_pasted_line(stream, &table->plain_line, &line) && begin_table(table, line);
     while (has_line && read_line(table, line))
-        has_line = diag_ok(stream->diag) && next_line(stream, &line);
+        has_line = diag_ok(stream->diag) && next_pasted_line(stream, &table->plain_line, &line);
     if (table->row_count == 0)
         return diag_fail(stream->diag, stream_where(stream), "this opreport table has a heading but no row");
     if (has_line)
@@ -326,6 +320,7 @@ static bool opreport_read(struct reading *reading, struct stream *stream)
     memory_free(table.groups);
     memory_free(table.row.figures);
     memory_free(table.open_row.left);
+    text_free(&table.plain_line);
     text_free(&table.name);
     vector_free(&table.callers);
     vector_free(&table.caller_figures);

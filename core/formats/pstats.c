@@ -1,6 +1,7 @@
 /* Python's cProfile and profile: the binary file of -o, and the text that pstats prints. */
 #include "core/formats/pstats/forms.h"
 #include "core/formats/pstats/marshal.h"
+#include "core/formats/shared/pasted_text.h"
 
 function_id pstats_function(struct builder *builder, struct slice file, uint32_t line, struct slice name)
 {
@@ -25,15 +26,14 @@ column_id pstats_time_metric(struct builder *builder, enum detail detail, double
 
 static bool is_empty_table(struct slice bytes)
 {
-    return slice_is(bytes, "{0") || slice_is(bytes, "\xfb"
-                                                    "0");
+    return slice_is(bytes, "{0") || slice_is(bytes, "\xfb\x30");
 }
 
 static enum certainty pstats_probe(const struct source_head *head)
 {
     if (marshal_starts_table(head->bytes) || is_empty_table(head->bytes))
         return SIGNATURE;
-    return pstats_text_has_heading(head->text) ? TABLE_IN_TEXT : NOT_MINE;
+    return some_pasted_line(head->text, pstats_is_heading) ? TABLE_IN_TEXT : NOT_MINE;
 }
 
 static bool pstats_read(struct reading *reading)

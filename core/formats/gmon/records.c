@@ -65,7 +65,7 @@ static const char *take_histogram(struct bytes *input, size_t address_size, stru
     if (histogram.high <= histogram.low || histogram.rate == 0)
         return "is a histogram with no range or no rate";
     const struct gmon_histogram *first = records->histograms.items;
-    if (first && (histogram.rate != first->rate || !slice_equal(histogram.unit, first->unit)))
+    if (records->histograms.count > 0 && (histogram.rate != first->rate || !slice_equal(histogram.unit, first->unit)))
         return "is a histogram of another rate";
     const uint64_t size = (uint64_t)histogram.bin_count * GMON_BIN_SIZE;
     histogram.bins = bytes_slice(input, size < input->rest.length ? size : input->rest.length);

@@ -15,21 +15,15 @@ struct waiting_lists {
     id_vector next;  /* by symbol */
 };
 
+/* -1 stands for any self time, and for any or no calls. */
 struct row_key {
-    uint64_t first_namesake, calls;
-    double self; /* below 0 for any row */
+    uint64_t first_namesake;
+    double self, calls;
 };
 
-struct loose_row {
-    struct gprof_figures figures;
-    site_id first_namesake;
-    bool has_calls, is_placed;
-};
-
-static struct row_key key_of(site_id first_namesake, const struct gprof_figures *figures)
+static struct row_key key_of(site_id first_namesake, const struct gprof_row *row)
 {
-    return figures ? (struct row_key){first_namesake, figures->calls, figures->self}
-                   : (struct row_key){first_namesake, 0, -1};
+    return (struct row_key){first_namesake, row ? row->self : -1, row && !isnan(row->calls) ? row->calls : -1};
 }
 
 static bool wait_for_row(struct waiting_lists *lists, struct row_key key, site_id symbol)
@@ -44,100 +38,85 @@ static bool wait_for_row(struct waiting_lists *lists, struct row_key key, site_i
 }
 
 static void place_row(struct gprof_report *report, struct waiting_lists *lists, struct row_key key,
-                      struct loose_row *row)
+                      struct gprof_loose_row *loose)
 {
     const uint32_t id = strings_find(&lists->keys, (struct slice){(const char *)&key, sizeof key});
-    if (row->is_placed || id == NO_ID || lists->heads.items[id] == NO_ID)
+    if (loose->is_placed || id >= lists->heads.count || lists->heads.items[id] == NO_ID)
         return;
     const site_id site = lists->heads.items[id];
     lists->heads.items[id] = lists->next.items[site];
-    struct gprof_symbol *symbol = &report->symbols.items[site];
-    symbol->figures[GPROF_FLAT_TABLE] = row->figures;
-    symbol->has_calls[GPROF_FLAT_TABLE] = row->has_calls;
-    symbol->is_in[GPROF_FLAT_TABLE] = row->is_placed = true;
+    gprof_symbol_take_row(&report->symbols.items[site], &loose->row);
+    loose->is_placed = true;
 }
 
-static bool needs_pairing(const struct gprof_report *report, const struct gprof_symbol *symbol)
+static bool has_namesakes(const struct gprof_report *report, site_id site)
 {
-    const uint32_t *mentions = report->symbols.items[symbol->first_namesake].mentions;
-    return mentions[GPROF_FLAT_TABLE] > 0 && mentions[GPROF_CALL_GRAPH] > 0 &&
-           mentions[GPROF_FLAT_TABLE] + mentions[GPROF_CALL_GRAPH] > 2;
+    const uint32_t *mentions = report->symbols.items[report->symbols.items[site].first_namesake].mentions;
+    return mentions[GPROF_FLAT_TABLE] > 1 || mentions[GPROF_CALL_GRAPH] > 1;
 }
 
-/* Lists the namesakes that are still without a row. Those without an entry come last, and so are served first. */
-static bool wait_for_any_row(const struct gprof_report *report, struct waiting_lists *lists)
+/* A row that met no entry may belong to a namesake's. */
+static bool loosen_rows(struct gprof_report *report)
 {
-    for (int has_entry = 1; has_entry >= 0; has_entry--) {
-        for (site_id site = 0; site < report->symbols.count; site++) {
-            const struct gprof_symbol *symbol = &report->symbols.items[site];
-            if (needs_pairing(report, symbol) && !symbol->is_in[GPROF_FLAT_TABLE] &&
-                symbol->is_in[GPROF_CALL_GRAPH] == has_entry &&
-                !wait_for_row(lists, key_of(symbol->first_namesake, NULL), site))
-                return false;
-        }
+    for (site_id site = 0; site < report->symbols.count && !report->flat.has_indexes; site++) {
+        struct gprof_symbol *symbol = &report->symbols.items[site];
+        if (!symbol->has_row || symbol->has_entry || !has_namesakes(report, site))
+            continue;
+        if (!vector_push(&report->loose_rows, (struct gprof_loose_row){symbol->figures, symbol->first_namesake, false}))
+            return false;
+        symbol->figures = (struct gprof_row){0, NAN, NAN};
+        symbol->has_row = false;
     }
     return true;
 }
 
-/* A row goes to the entry with its self time and calls, or else to any namesake that is left. */
-static bool pair_namesakes(struct gprof_report *report)
+/* Gives loose rows to the symbols without one, of those that have an entry or of those that have none. */
+static bool place_rows(struct gprof_report *report, bool has_entry, bool needs_same_figures)
 {
-    VECTOR(struct loose_row) rows = {0};
     struct waiting_lists lists = {0};
     bool ok = true;
-    for (site_id site = 0; ok && site < report->symbols.count; site++) {
-        struct gprof_symbol *symbol = &report->symbols.items[site];
-        if (!needs_pairing(report, symbol))
-            continue;
-        if (symbol->is_in[GPROF_FLAT_TABLE])
-            ok = vector_push(&rows, (struct loose_row){symbol->figures[GPROF_FLAT_TABLE], symbol->first_namesake,
-                                                       symbol->has_calls[GPROF_FLAT_TABLE], false});
-        if (ok && symbol->is_in[GPROF_CALL_GRAPH])
-            ok = wait_for_row(&lists, key_of(symbol->first_namesake, &symbol->figures[GPROF_CALL_GRAPH]), site);
-        symbol->is_in[GPROF_FLAT_TABLE] = symbol->has_calls[GPROF_FLAT_TABLE] = false;
+    for (site_id site = (site_id)report->symbols.count; ok && site-- > 0;) {
+        const struct gprof_symbol *symbol = &report->symbols.items[site];
+        if (!symbol->has_row && symbol->has_entry == has_entry)
+            ok = wait_for_row(&lists, key_of(symbol->first_namesake, needs_same_figures ? &symbol->figures : NULL),
+                              site);
     }
-    for (size_t i = 0; ok && i < rows.count; i++)
-        place_row(report, &lists, key_of(rows.items[i].first_namesake, &rows.items[i].figures), &rows.items[i]);
-    ok = ok && (rows.count == 0 || wait_for_any_row(report, &lists));
-    for (size_t i = 0; ok && i < rows.count; i++)
-        place_row(report, &lists, key_of(rows.items[i].first_namesake, NULL), &rows.items[i]);
-
-    vector_free(&rows);
+    for (size_t i = 0; ok && i < report->loose_rows.count; i++) {
+        struct gprof_loose_row *loose = &report->loose_rows.items[i];
+        place_row(report, &lists, key_of(loose->first_namesake, needs_same_figures ? &loose->row : NULL), loose);
+    }
     strings_free(&lists.keys);
     vector_free(&lists.heads);
     vector_free(&lists.next);
-    return diag_allocated(report->diag, ok);
+    return ok;
+}
+
+/* A row goes to the entry with its self time and calls; else to a namesake without an entry; else to any. */
+static bool pair_namesakes(struct gprof_report *report)
+{
+    return loosen_rows(report) &&
+           (report->loose_rows.count == 0 ||
+            (place_rows(report, true, true) && place_rows(report, false, false) && place_rows(report, true, false)));
 }
 
 /* The figures of one symbol; NaN where the report has none */
 
-static double self_of(const struct gprof_symbol *symbol)
-{
-    return symbol->figures[symbol->is_in[GPROF_FLAT_TABLE] ? GPROF_FLAT_TABLE : GPROF_CALL_GRAPH].self;
-}
-
 static double calls_of(const struct gprof_symbol *symbol)
 {
-    if (symbol->has_calls[GPROF_CALL_GRAPH])
-        return (double)symbol->figures[GPROF_CALL_GRAPH].calls + (double)symbol->recursive_calls;
-    return symbol->has_calls[GPROF_FLAT_TABLE] ? (double)symbol->figures[GPROF_FLAT_TABLE].calls : NAN;
+    return symbol->figures.calls + symbol->recursive_calls;
 }
 
 static double inclusive_of(const struct gprof_symbol *symbol, double whole)
 {
-    const struct gprof_figures *entry = &symbol->figures[GPROF_CALL_GRAPH], *row = &symbol->figures[GPROF_FLAT_TABLE];
-    if (symbol->is_in[GPROF_CALL_GRAPH])
-        return entry->self + entry->children;
-    return symbol->has_calls[GPROF_FLAT_TABLE] ? fmax(row->self, fmin(row->self + row->children, whole)) : NAN;
+    const struct gprof_row *figures = &symbol->figures;
+    return !symbol->has_entry && figures->total > whole ? fmax(figures->self, whole) : figures->total;
 }
 
 /* A member of a cycle lacks the time of the other members. A row's rounding is multiplied by its calls. */
 static bool inclusive_is_estimate(const struct gprof_report *report, const struct gprof_symbol *symbol)
 {
-    if (symbol->is_in[GPROF_CALL_GRAPH])
-        return symbol->is_in_cycle;
-    return symbol->has_calls[GPROF_FLAT_TABLE] &&
-           (symbol->is_in_cycle || (double)symbol->figures[GPROF_FLAT_TABLE].calls * report->flat.per_call_scale > 1);
+    return !isnan(symbol->figures.total) &&
+           (symbol->is_in_cycle || (!symbol->has_entry && symbol->figures.calls * report->flat.per_call_scale > 1));
 }
 
 /* The whole */
@@ -193,21 +172,23 @@ static void write_series(struct writer *writer, column_id column, enum fact fact
     writer->count = 0;
 }
 
+/* Without source lines each function got one site as soon as it was made, so the two have the same id. */
 static void write_functions(struct writer *writer, double whole)
 {
     const struct gprof_report *report = writer->report;
-    const struct gprof_symbol *const first = report->symbols.items, *const end = first + report->symbols.count;
-    for (const struct gprof_symbol *symbol = first; symbol < end; symbol++)
-        note(writer, symbol->function, self_of(symbol) * writer->scale);
+    const struct gprof_symbol *symbols = report->symbols.items;
+    for (site_id id = 0; id < report->symbols.count; id++)
+        note(writer, id, symbols[id].figures.self * writer->scale);
     write_series(writer, writer->cost, FACT_SELF);
-    for (const struct gprof_symbol *symbol = first; symbol < end; symbol++)
-        note(writer, symbol->function, calls_of(symbol));
+    for (site_id id = 0; id < report->symbols.count; id++)
+        note(writer, id, calls_of(&symbols[id]));
     write_series(writer, COLUMN_CALLS, FACT_SELF);
-    for (const struct gprof_symbol *symbol = first; symbol < end; symbol++)
-        note(writer, symbol->function, inclusive_of(symbol, whole) * writer->scale);
+    for (site_id id = 0; id < report->symbols.count; id++)
+        note(writer, id, inclusive_of(&symbols[id], whole) * writer->scale);
     write_series(writer, writer->cost, FACT_TOTAL);
-    for (const struct gprof_symbol *symbol = first; symbol < end; symbol++)
-        note(writer, symbol->function, inclusive_is_estimate(report, symbol) ? 1 : NAN);
+    for (site_id id = 0; id < report->symbols.count; id++)
+        if (inclusive_is_estimate(report, &symbols[id]))
+            note(writer, id, 1);
     write_series(writer, writer->cost, FACT_TOTAL_IS_ESTIMATE);
 }
 
@@ -216,12 +197,18 @@ static void write_source_lines(const struct writer *writer)
 {
     const struct gprof_report *report = writer->report;
     struct builder *builder = report->builder;
+    const struct site *sites = builder_so_far(builder)->sites.items;
     for (site_id site = 0; site < report->symbols.count; site++) {
         const struct gprof_symbol *symbol = &report->symbols.items[site];
         builder_add(builder, WHOLE_RUN, writer->cost, FACT_STACK, builder_node(builder, ROOT_NODE, site),
-                    self_of(symbol) * writer->scale);
+                    symbol->figures.self * writer->scale);
         if (!isnan(calls_of(symbol)))
-            builder_add(builder, WHOLE_RUN, COLUMN_CALLS, FACT_SELF, symbol->function, calls_of(symbol));
+            builder_add(builder, WHOLE_RUN, COLUMN_CALLS, FACT_SELF, sites[site].function, calls_of(symbol));
+    }
+    for (size_t i = 0; i < report->callee_lines.count; i++) {
+        const struct gprof_arc *arc = &report->callee_lines.items[i];
+        builder_add(builder, WHOLE_RUN, COLUMN_CALLS, FACT_ARC,
+                    builder_arc(builder, arc->caller, sites[arc->callee].function), arc->calls);
     }
 }
 
@@ -250,14 +237,19 @@ static void write_first_lines(const struct gprof_report *report, uint32_t *lowes
     }
 }
 
+/* No arc is printed twice among the callees of its caller, so the builder need not search for them. */
 static void write_arcs(struct writer *writer)
 {
     const struct gprof_report *report = writer->report;
-    for (arc_id id = 0; id < report->arcs.count; id++)
-        note(writer, id, report->arcs.items[id].calls);
+    const struct gprof_arc *arcs = report->callee_lines.items;
+    const size_t count = report->callee_lines.count;
+    for (arc_id id = 0; id < count; id++)
+        builder_new_arc(report->builder, arcs[id].caller, arcs[id].callee);
+    for (arc_id id = 0; id < count; id++)
+        note(writer, id, arcs[id].calls);
     write_series(writer, COLUMN_CALLS, FACT_ARC);
-    for (arc_id id = 0; id < report->arcs.count && !report->has_source_lines; id++)
-        note(writer, id, report->arcs.items[id].cost * writer->scale);
+    for (arc_id id = 0; id < count; id++)
+        note(writer, id, arcs[id].cost * writer->scale);
     write_series(writer, writer->cost, FACT_ARC);
 }
 
@@ -275,9 +267,11 @@ static column_id declare_metric(const struct gprof_report *report)
 
 bool gprof_report_finish(struct gprof_report *report)
 {
-    if (!diag_ok(report->diag) || !pair_namesakes(report))
+    if (!diag_ok(report->diag) ||
+        !diag_allocated(report->diag, pair_namesakes(report) && !report->sample_period.failed))
         return false;
-    const size_t most = report->symbols.count > report->arcs.count ? report->symbols.count : report->arcs.count;
+    const size_t most =
+        report->symbols.count > report->callee_lines.count ? report->symbols.count : report->callee_lines.count;
     struct writer writer = {
         .report = report,
         .cost = declare_metric(report),
@@ -292,8 +286,9 @@ bool gprof_report_finish(struct gprof_report *report)
             write_source_lines(&writer);
         } else {
             write_functions(&writer, whole.cost);
+            vector_free(&report->symbols);
+            write_arcs(&writer);
         }
-        write_arcs(&writer);
     }
     memory_free(writer.ids);
     memory_free(writer.values);
@@ -301,8 +296,7 @@ bool gprof_report_finish(struct gprof_report *report)
     if (!isnan(whole.cost))
         builder_state_total(report->builder, WHOLE_RUN, writer.cost, whole.cost * writer.scale,
                             whole.rounding * writer.scale);
-    if (report->sample_period != EMPTY_STRING && diag_ok(report->diag))
-        builder_metadata(report->builder, SLICE("sample period"),
-                         profile_slice(builder_so_far(report->builder), report->sample_period));
+    if (report->sample_period.length > 0)
+        builder_metadata(report->builder, SLICE("sample period"), text_slice(&report->sample_period));
     return diag_ok(report->diag);
 }

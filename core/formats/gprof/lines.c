@@ -6,8 +6,11 @@
 
 enum { SHORTEST_RULE = 10, LONGEST_INDEX = 9, LONGEST_FIGURE = 18, MOST_DECIMALS = 9 };
 
+/* So that the cursor stays in registers from one figure to the next. */
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
 /* A third of a call graph is blanks, so they are skipped a word at a time. */
-static inline void skip_blanks(struct slice *text)
+ALWAYS_INLINE void skip_blanks(struct slice *text)
 {
     const char *at = text->data, *const end = at + text->length;
 #if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
@@ -35,7 +38,7 @@ static inline bool take_byte(struct slice *text, char byte)
 }
 
 /* Takes the blanks that end a word. */
-static inline bool take_gap(struct slice *text)
+ALWAYS_INLINE bool take_gap(struct slice *text)
 {
     if (text->length == 0 || !is_blank(*text->data))
         return false;
@@ -44,7 +47,7 @@ static inline bool take_gap(struct slice *text)
 }
 
 /* Digits, a point or a comma, and digits, as hundredths. */
-static inline bool take_decimal(struct slice *text, double *hundredths)
+ALWAYS_INLINE bool take_decimal(struct slice *text, double *hundredths)
 {
     static const double POWERS_OF_TEN[MOST_DECIMALS + 1] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9};
     const char *const start = text->data, *const end = start + text->length;
@@ -67,7 +70,7 @@ static inline bool take_decimal(struct slice *text, double *hundredths)
 }
 
 /* A decimal that is a word of its own, with more after it. */
-static inline bool take_figure(struct slice *text, double *hundredths)
+ALWAYS_INLINE bool take_figure(struct slice *text, double *hundredths)
 {
     struct slice rest = *text;
     if (!take_decimal(&rest, hundredths) || !take_gap(&rest))
@@ -77,7 +80,7 @@ static inline bool take_figure(struct slice *text, double *hundredths)
 }
 
 /* "N", "N/ALL" or "N+RECURSIVE", as a word with more after it. */
-static inline bool take_calls(struct slice *text, struct gprof_line *line)
+ALWAYS_INLINE bool take_calls(struct slice *text, struct gprof_line *line)
 {
     struct slice rest = *text;
     uint64_t calls, all, recursive = 0;
@@ -255,8 +258,8 @@ static bool take_last_number(struct slice *text, uint64_t *value)
     return true;
 }
 
-/* " <cycle 3>". The arguments of a template have no blank before their '<'. */
-static bool take_cycle_tag(struct slice *label)
+/* The arguments of a template have no blank before their '<'. */
+bool gprof_take_cycle_tag(struct slice *label)
 {
     struct slice rest = *label;
     uint64_t number;
@@ -297,7 +300,6 @@ static void take_location(struct gprof_label *label)
 struct gprof_label gprof_parse_label(struct slice text)
 {
     struct gprof_label label = {.name = text};
-    label.is_in_cycle = take_cycle_tag(&label.name);
     take_location(&label);
     return label;
 }

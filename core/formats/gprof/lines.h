@@ -33,8 +33,9 @@ struct gprof_line {
         } heading;
     };
     uint64_t calls;
+    uint64_t label_hash; /* for the caller to fill in, like `number` */
     uint32_t index;
-    uint32_t number; /* for the caller to fill in */
+    uint32_t number;
     enum gprof_line_kind kind;
     bool has_cost, has_calls, has_index;
 };
@@ -44,11 +45,13 @@ struct gprof_label {
     uint32_t line;
     uint64_t address;
     bool is_source_line; /* `gprof -l`: one line of a function, with an address */
-    bool is_in_cycle;
 };
 
 void gprof_parse_line(struct slice text, struct gprof_line *line);
-struct gprof_label gprof_parse_label(struct slice label);
+/* Removes " <cycle 3>" from the end of a label. */
+bool gprof_take_cycle_tag(struct slice *label);
+/* Takes apart a label that has no cycle tag. */
+struct gprof_label gprof_parse_label(struct slice text);
 /* Whether a label is "<cycle N as a whole>", in any language. */
 bool gprof_label_is_cycle(struct slice label, uint64_t *number);
 /* "granularity: ... for 2.22% of 0.45 seconds" gives 45. */

@@ -6,70 +6,114 @@
 
 /* Indexes count from 1, so an array serves for any real report. */
 enum { SMALL_INDEXES = 1 << 21 };
+enum { MOST_SYMBOLS = 1 << 30, PREFETCHED_LINES = 128 };
 
 /* Symbols */
 
-static site_id symbol_site(struct gprof_report *report, const struct gprof_label *label, uint32_t serial)
+static site_id symbol_site(struct gprof_report *report, struct slice text, uint32_t serial)
 {
+    const struct gprof_label label = gprof_parse_label(text);
+    report->has_source_lines |= label.is_source_line;
     const struct function_spec spec = {
-        .name = label->name,
-        .file = label->file,
-        .line = label->is_source_line ? 0 : label->line,
+        .name = label.name,
+        .file = label.file,
+        .line = label.is_source_line ? 0 : label.line,
         .serial = serial,
-        .identity = label->is_source_line ? SAME_FILE : SAME_FILE | SAME_LINE,
+        .identity = label.is_source_line ? SAME_FILE : SAME_FILE | SAME_LINE,
     };
     const function_id function = builder_function(report->builder, &spec);
     const struct site_spec line = {
-        .function = function, .line = label->line, .address = label->address, .has_address = true};
+        .function = function, .line = label.line, .address = label.address, .has_address = true};
     const site_id site =
-        label->is_source_line ? builder_site(report->builder, &line) : builder_plain_site(report->builder, function);
+        label.is_source_line ? builder_site(report->builder, &line) : builder_plain_site(report->builder, function);
     if (site == NO_ID || site < report->symbols.count)
         return site;
-    if (!diag_allocated(report->diag, vector_extend(&report->symbols, (size_t)site + 1, 0)))
+    if (!diag_allocated(report->diag, site < MOST_SYMBOLS && vector_extend(&report->symbols, (size_t)site + 1, 0)))
         return NO_ID;
-    report->symbols.items[site].function = function;
-    report->symbols.items[site].first_namesake = site;
+    report->symbols.items[site] = (struct gprof_symbol){.figures = {0, NAN, NAN}, .first_namesake = site};
     return site;
 }
 
-/* A symbol that this table has not named yet. The Nth of a label in one table is the Nth in the other, until
- * gprof_report_finish() pairs them by their figures. */
-static site_id new_symbol(struct gprof_report *report, struct slice text, enum gprof_table table)
+/* Two labels with one 64-bit hash are too unlikely to be worth comparing their texts. */
+static site_id first_namesake(struct gprof_report *report, struct slice text, uint64_t hash)
 {
-    const struct gprof_label label = gprof_parse_label(text);
-    const site_id first = symbol_site(report, &label, 0);
+    site_id site = id_map_get(&report->first_namesakes, hash);
+    if (site != NO_ID)
+        return site;
+    site = symbol_site(report, text, 0);
+    return site != NO_ID && diag_allocated(report->diag, id_map_put(&report->first_namesakes, hash, site)) ? site
+                                                                                                           : NO_ID;
+}
+
+/* A symbol that this table has not named yet. The Nth of a label in one table is the Nth in the other, unless their
+ * figures say otherwise. */
+static site_id new_symbol(struct gprof_report *report, const struct gprof_line *line, enum gprof_table table)
+{
+    struct slice text = line->label;
+    const bool is_in_cycle = gprof_take_cycle_tag(&text);
+    const site_id first = first_namesake(report, text, is_in_cycle ? hash_slice(text) : line->label_hash);
     if (first == NO_ID)
         return NO_ID;
     const uint32_t serial = report->symbols.items[first].mentions[table]++;
-    const site_id site = serial ? symbol_site(report, &label, serial) : first;
+    const site_id site = serial ? symbol_site(report, text, serial) : first;
     if (site == NO_ID)
         return NO_ID;
     report->symbols.items[site].first_namesake = first;
-    report->symbols.items[site].is_in_cycle |= label.is_in_cycle;
-    report->has_source_lines |= label.is_source_line;
+    report->symbols.items[site].is_in_cycle |= is_in_cycle;
     return site;
 }
 
-static site_id known_symbol(const struct gprof_report *report, uint32_t index)
+/* NULL on failure. It lasts until the next call. */
+static struct gprof_index *find_index(struct gprof_report *report, uint32_t index)
 {
-    if (index >= SMALL_INDEXES)
-        return id_map_get(&report->by_large_index, index);
-    return index < report->by_small_index.count ? report->by_small_index.items[index] : NO_ID;
+    if (index < SMALL_INDEXES)
+        return diag_allocated(report->diag, vector_extend(&report->small_indexes, (size_t)index + 1, 0))
+                   ? &report->small_indexes.items[index]
+                   : NULL;
+    const uint32_t place = id_map_intern(&report->large_index_places, index, (uint32_t)report->large_indexes.count);
+    return diag_allocated(report->diag, place != NO_ID && vector_extend(&report->large_indexes, (size_t)place + 1, 0))
+               ? &report->large_indexes.items[place]
+               : NULL;
+}
+
+static struct gprof_index *index_of(struct gprof_report *report, const struct gprof_line *line)
+{
+    struct gprof_index *index = find_index(report, line->index);
+    if (!index || index->is_known)
+        return index;
+    const site_id site = new_symbol(report, line, GPROF_CALL_GRAPH);
+    if (site == NO_ID)
+        return NULL;
+    *index = (struct gprof_index){.is_known = true, .site = site};
+    return index;
 }
 
 static site_id indexed_symbol(struct gprof_report *report, const struct gprof_line *line)
 {
-    site_id site = known_symbol(report, line->index);
-    if (site != NO_ID)
-        return site;
-    site = new_symbol(report, line->label, GPROF_CALL_GRAPH);
-    if (site == NO_ID)
-        return NO_ID;
-    if (line->index >= SMALL_INDEXES)
-        return diag_allocated(report->diag, id_map_put(&report->by_large_index, line->index, site)) ? site : NO_ID;
-    if (!diag_allocated(report->diag, vector_extend(&report->by_small_index, (size_t)line->index + 1, 0xff)))
-        return NO_ID;
-    return report->by_small_index.items[line->index] = site;
+    const struct gprof_index *index = index_of(report, line);
+    return index ? (site_id)index->site : NO_ID;
+}
+
+void gprof_symbol_take_row(struct gprof_symbol *symbol, const struct gprof_row *row)
+{
+    if (!symbol->has_entry)
+        symbol->figures = *row;
+    symbol->figures.self = row->self;
+    if (isnan(symbol->figures.calls))
+        symbol->figures.calls = row->calls;
+    symbol->has_row = true;
+}
+
+/* For a row that is known only by its label. */
+static void offer_row(struct gprof_report *report, struct gprof_symbol *symbol, const struct gprof_row *row)
+{
+    const struct gprof_row *entry = &symbol->figures;
+    if (!symbol->has_entry ||
+        (row->self == entry->self && (row->calls == entry->calls || (isnan(row->calls) && isnan(entry->calls)))))
+        gprof_symbol_take_row(symbol, row);
+    else
+        diag_allocated(report->diag,
+                       vector_push(&report->loose_rows, (struct gprof_loose_row){*row, symbol->first_namesake, false}));
 }
 
 static void stop_at_second_report(struct gprof_report *report)
@@ -100,25 +144,26 @@ static void add_row(struct gprof_report *report, const struct gprof_line *line)
             diag_warn_partial(report->diag, report->where, "rows after a break in the flat table are left out");
         return;
     }
-    const site_id site =
-        line->has_index ? indexed_symbol(report, line) : new_symbol(report, line->label, GPROF_FLAT_TABLE);
+    const site_id site = line->has_index ? indexed_symbol(report, line) : new_symbol(report, line, GPROF_FLAT_TABLE);
     if (site == NO_ID)
         return;
     flat->state = GPROF_IN_ROWS;
     if (flat->row_count++ == 0) {
+        flat->has_indexes = line->has_index;
         flat->first_self = line->self;
         flat->first_percent = line->row.percent;
     }
     flat->last_cumulative = fmax(flat->last_cumulative, line->row.cumulative);
 
-    struct gprof_symbol *symbol = &report->symbols.items[site];
-    symbol->is_in[GPROF_FLAT_TABLE] = true;
-    symbol->has_calls[GPROF_FLAT_TABLE] = line->has_calls;
-    symbol->figures[GPROF_FLAT_TABLE] = (struct gprof_figures){
-        .self = line->self,
-        .children = (double)line->calls * fmax(line->row.children_per_call, 0) * flat->per_call_scale,
-        .calls = line->calls,
-    };
+    struct gprof_row row = {line->self, NAN, NAN};
+    if (line->has_calls) {
+        row.calls = (double)line->calls;
+        row.total = row.self + row.calls * fmax(line->row.children_per_call, 0) * flat->per_call_scale;
+    }
+    if (line->has_index)
+        gprof_symbol_take_row(&report->symbols.items[site], &row);
+    else
+        offer_row(report, &report->symbols.items[site], &row);
 }
 
 static void add_prose(struct gprof_report *report, struct slice text)
@@ -137,31 +182,19 @@ static void add_prose(struct gprof_report *report, struct slice text)
     if (gprof_parse_granularity(text, &total))
         report->graph_total = total;
     else if (report->flat.state == GPROF_BEFORE_ROWS && !slice_has(text, ":") && slice_ends(text, ".") &&
-             gprof_parse_sample_period(text, &period))
-        report->sample_period = builder_string(report->builder, period);
+             gprof_parse_sample_period(text, &period) && report->sample_period.length == 0)
+        text_append(&report->sample_period, period);
 }
 
 /* The call graph */
 
-/* Every arc is printed in the entries of both its ends, if they have entries. */
-static void add_arc(struct gprof_report *report, site_id caller, site_id callee, const struct gprof_line *line)
+static void add_arc(struct gprof_report *report, gprof_arcs *arcs, site_id caller, site_id callee,
+                    const struct gprof_line *line)
 {
-    if (caller == NO_ID || callee == NO_ID)
-        return;
-    const arc_id id = builder_arc(report->builder, caller, report->symbols.items[callee].function);
-    if (id == NO_ID)
-        return;
-    bool is_new = id >= report->arcs.count;
-    if (report->has_source_lines) {
-        const size_t known = report->line_arcs.count;
-        if (!diag_allocated(report->diag, id_map_put(&report->line_arcs, id_pair(caller, callee), id)))
-            return;
-        is_new = report->line_arcs.count > known;
-    }
-    if (!is_new || !diag_allocated(report->diag, vector_extend(&report->arcs, (size_t)id + 1, 0)))
-        return;
-    report->arcs.items[id].cost = line->has_cost ? line->self + line->graph.children : NAN;
-    report->arcs.items[id].calls += (double)line->calls;
+    const struct gprof_arc arc = {caller, callee, line->has_cost ? line->self + line->graph.children : NAN,
+                                  (double)line->calls};
+    if (caller != NO_ID && callee != NO_ID)
+        diag_allocated(report->diag, vector_push(arcs, arc));
 }
 
 static bool names_cycle(const struct gprof_line *line)
@@ -175,12 +208,22 @@ static void add_callees(struct gprof_report *report, const struct gprof_line *li
     for (size_t i = 0; i < count; i++) {
         if (names_cycle(&lines[i]))
             continue;
+        struct slice member = lines[i].label;
         if (report->entry == GPROF_IN_FUNCTION) {
-            add_arc(report, report->entry_symbol, indexed_symbol(report, &lines[i]), &lines[i]);
-        } else if (gprof_parse_label(lines[i].label).is_in_cycle) {
+            add_arc(report, &report->callee_lines, report->entry_symbol, indexed_symbol(report, &lines[i]), &lines[i]);
+        } else if (gprof_take_cycle_tag(&member)) {
             text_append_string(&report->cycle_description, report->cycle_members++ ? ", " : "; members: ");
-            text_append(&report->cycle_description, gprof_parse_label(lines[i].label).name);
+            text_append(&report->cycle_description, gprof_parse_label(member).name);
         }
+    }
+}
+
+static void add_callers(struct gprof_report *report, const struct gprof_line *lines, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const struct gprof_index *caller = names_cycle(&lines[i]) ? NULL : index_of(report, &lines[i]);
+        if (caller && !caller->has_entry)
+            add_arc(report, &report->caller_lines, caller->site, report->entry_symbol, &lines[i]);
     }
 }
 
@@ -207,17 +250,34 @@ static void begin_cycle(struct gprof_report *report, const struct gprof_line *li
     report->entry = GPROF_IN_CYCLE;
 }
 
-/* The entries of one report have one index each. */
-static bool repeats_index(const struct gprof_report *report, const struct gprof_line *line)
+static void begin_function(struct gprof_report *report, const struct gprof_line *line)
 {
-    const site_id site = known_symbol(report, line->index);
-    return site != NO_ID && report->symbols.items[site].is_in[GPROF_CALL_GRAPH];
+    struct gprof_index *index = index_of(report, line);
+    if (!index)
+        return;
+    index->has_entry = true;
+    report->entry = GPROF_IN_FUNCTION;
+    report->entry_symbol = index->site;
+
+    struct gprof_symbol *symbol = &report->symbols.items[index->site];
+    const struct gprof_symbol before = *symbol;
+    symbol->figures =
+        (struct gprof_row){line->self, line->self + line->graph.children, line->has_calls ? (double)line->calls : NAN};
+    symbol->recursive_calls = (double)line->graph.recursive_calls;
+    symbol->has_entry = true;
+    symbol->has_row = false;
+    if (before.has_row && report->flat.has_indexes)
+        gprof_symbol_take_row(symbol, &before.figures);
+    else if (before.has_row)
+        offer_row(report, symbol, &before.figures);
 }
 
 static void add_entry(struct gprof_report *report, const struct gprof_line *primary, const struct gprof_line *callers,
                       size_t caller_count)
 {
-    if (repeats_index(report, primary)) {
+    /* The entries of one report have one index each. */
+    const struct gprof_index *index = find_index(report, primary->index);
+    if (index && index->has_entry) {
         stop_at_second_report(report);
         return;
     }
@@ -233,19 +293,9 @@ static void add_entry(struct gprof_report *report, const struct gprof_line *prim
         begin_cycle(report, primary, cycle);
         return;
     }
-    const site_id site = indexed_symbol(report, primary);
-    if (site == NO_ID)
-        return;
-    struct gprof_symbol *symbol = &report->symbols.items[site];
-    symbol->is_in[GPROF_CALL_GRAPH] = true;
-    symbol->has_calls[GPROF_CALL_GRAPH] = primary->has_calls;
-    symbol->figures[GPROF_CALL_GRAPH] = (struct gprof_figures){primary->self, primary->graph.children, primary->calls};
-    symbol->recursive_calls = primary->graph.recursive_calls;
-    report->entry = GPROF_IN_FUNCTION;
-    report->entry_symbol = site;
-    for (size_t i = 0; i < caller_count; i++)
-        if (!names_cycle(&callers[i]))
-            add_arc(report, indexed_symbol(report, &callers[i]), site, &callers[i]);
+    begin_function(report, primary);
+    if (report->entry == GPROF_IN_FUNCTION)
+        add_callers(report, callers, caller_count);
 }
 
 static void add_other_line(struct gprof_report *report, const struct gprof_line *line)
@@ -260,9 +310,43 @@ static void add_other_line(struct gprof_report *report, const struct gprof_line 
         add_prose(report, line->label);
 }
 
+/* A large report would wait for memory at nearly every line: for a label's slot, and then for the symbol in it. Asking
+ * for them a batch ahead lets those waits overlap. */
+static void prefetch(const struct gprof_report *report, const struct gprof_line *lines, size_t count)
+{
+    const struct id_map *labels = &report->first_namesakes;
+    const struct id_index *names = &builder_so_far(report->builder)->strings.index;
+    uint64_t new_labels[PREFETCHED_LINES];
+    size_t new_count = 0;
+    for (const struct gprof_line *line = lines; line < lines + count && labels->count > 0; line++) {
+        const struct gprof_index *index = line->has_index && line->index < report->small_indexes.count
+                                              ? &report->small_indexes.items[line->index]
+                                              : NULL;
+        if (index && index->is_known) {
+            if (line->kind == GPROF_PRIMARY)
+                __builtin_prefetch(&report->symbols.items[index->site]);
+        } else if (line->label_hash != 0) {
+            __builtin_prefetch(&labels->slots[hash_u64(line->label_hash) & (labels->capacity - 1)]);
+            if (line->kind == GPROF_ROW)
+                __builtin_prefetch(id_index_first(names, (uint32_t)line->label_hash));
+            else
+                new_labels[new_count++] = line->label_hash;
+        }
+    }
+    for (size_t i = 0; i < new_count; i++) {
+        const site_id site = id_map_get(labels, new_labels[i]);
+        if (site != NO_ID)
+            __builtin_prefetch(&report->symbols.items[site].mentions);
+    }
+}
+
 void gprof_report_add(struct gprof_report *report, const struct gprof_line *lines, size_t count, uint64_t line_offset)
 {
-    for (size_t at = 0; at < count && !report->is_over && diag_ok(report->diag); at++) {
+    for (size_t at = 0, fetched = 0; at < count && !report->is_over && diag_ok(report->diag); at++) {
+        if (at >= fetched) {
+            fetched = count - at < PREFETCHED_LINES ? count : at + PREFETCHED_LINES;
+            prefetch(report, &lines[at], fetched - at);
+        }
         const struct gprof_line *arcs = &lines[at];
         size_t arc_count = 0;
         for (; at < count && lines[at].kind == GPROF_ARC; at++)
@@ -285,20 +369,37 @@ void gprof_report_add(struct gprof_report *report, const struct gprof_line *line
     }
 }
 
+static void free_lookups(struct gprof_report *report)
+{
+    id_map_free(&report->first_namesakes);
+    vector_free(&report->small_indexes);
+    vector_free(&report->large_indexes);
+    id_map_free(&report->large_index_places);
+}
+
 void gprof_report_end(struct gprof_report *report)
 {
     if (!report->is_over && (report->entry != GPROF_BETWEEN_ENTRIES || report->has_stray_arcs))
         diag_warn_partial(report->diag, report->where, "the call graph ends inside an entry, so some arcs are missing");
     end_entry(report);
+    free_lookups(report);
+
+    for (size_t i = 0; i < report->caller_lines.count; i++) {
+        const struct gprof_arc *arc = &report->caller_lines.items[i];
+        if (!report->symbols.items[arc->caller].has_entry)
+            diag_allocated(report->diag, vector_push(&report->callee_lines, *arc));
+    }
+    vector_free(&report->caller_lines);
 }
 
 void gprof_report_free(struct gprof_report *report)
 {
+    free_lookups(report);
     vector_free(&report->symbols);
-    vector_free(&report->arcs);
-    vector_free(&report->by_small_index);
-    id_map_free(&report->by_large_index);
-    id_map_free(&report->line_arcs);
+    vector_free(&report->loose_rows);
+    vector_free(&report->callee_lines);
+    vector_free(&report->caller_lines);
+    text_free(&report->sample_period);
     text_free(&report->cycle_key);
     text_free(&report->cycle_description);
 }

@@ -7,7 +7,8 @@
 /* Both are false on failure. */
 bool pstats_read_binary(struct reading *reading, struct stream *stream);
 bool pstats_read_text(struct reading *reading, struct stream *stream);
-bool pstats_text_has_heading(struct slice text);
+
+bool pstats_is_heading(struct slice line);
 
 /* A function from its key. A built-in has no file, and the braces that pstats prints. */
 function_id pstats_function(struct builder *builder, struct slice file, uint32_t line, struct slice name);

@@ -3,6 +3,7 @@
 
 #include "core/base/number.h"
 #include "core/formats/pstats/forms.h"
+#include "core/formats/shared/pasted_text.h"
 
 /* Times are printed to the millisecond, and kept as whole milliseconds. */
 static const double MILLISECONDS = 1000, ROW_ROUNDING = 0.5;
@@ -105,13 +106,9 @@ static enum section parse_heading(struct slice line)
     return SECTION_NONE;
 }
 
-bool pstats_text_has_heading(struct slice text)
+bool pstats_is_heading(struct slice line)
 {
-    struct slice line;
-    while (slice_take_line(&text, &line))
-        if (parse_heading(line) != SECTION_NONE)
-            return true;
-    return false;
+    return parse_heading(line) != SECTION_NONE;
 }
 
 /* "20367 function calls (20196 primitive calls) in 0.157 seconds", perhaps after the program's own output. */
@@ -279,13 +276,15 @@ bool pstats_read_text(struct reading *reading, struct stream *stream)
         .whole = NAN,
     };
     struct slice line;
-    while (stream_line(stream, &line)) {
-        if (slice_trim(line).length > 0 && !read_line(&stats, line)) {
+    struct text plain_line = {0};
+    while (next_pasted_line(stream, &plain_line, &line)) {
+        if (!read_line(&stats, line)) {
             diag_warn(reading->diag, stream_where(stream), "a second report starts here; only the first is shown");
             break;
         }
     }
     const bool ok = diag_ok(reading->diag) && finish(&stats);
+    text_free(&plain_line);
     vector_free(&stats.arcs);
     return ok;
 }
