@@ -17,6 +17,15 @@ uint32_t items_count(const struct items *items)
     return items->count;
 }
 
+bool items_is_used(const struct items *items, item_id item)
+{
+    const item_id hidden = hidden_function(items->catalog->profiles[RUN_NOW]);
+    if (items->grouping != GROUP_FUNCTION)
+        return true;
+    return item == (item > hidden ? catalog_item(items->catalog, RUN_BASE, item - hidden - 1)
+                                  : catalog_item(items->catalog, RUN_NOW, item));
+}
+
 item_id items_function(const struct items *items, item_id item)
 {
     if (items->grouping == GROUP_FUNCTION)
@@ -28,9 +37,7 @@ struct slice items_name(const struct items *items, item_id item)
 {
     if (grouping_has_groups(items->grouping))
         return strings_get(&items->keys, item);
-    enum run run = RUN_NOW;
-    const struct function *function = catalog_function(items->catalog, items_function(items, item), &run);
-    return function ? profile_slice(items->catalog->profiles[run], function->name) : SLICE("[hidden]");
+    return catalog_item_name(items->catalog, items_function(items, item));
 }
 
 static void describe_group(const struct items *items, struct item *item)

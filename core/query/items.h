@@ -31,6 +31,8 @@ enum grouping items_grouping(const struct items *items);
 const char *items_grouping_name(const struct items *items);
 /* Every id is below this. */
 uint32_t items_count(const struct items *items);
+/* False for an id that no row can have: a function that was matched to another. */
+bool items_is_used(const struct items *items, item_id item);
 struct item items_get(const struct items *items, item_id item);
 struct slice items_name(const struct items *items, item_id item);
 /* A total order: by the bytes of the name, then by module, file, line and address. */

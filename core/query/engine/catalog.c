@@ -147,6 +147,13 @@ const struct function *catalog_function(const struct catalog *catalog, item_id i
     return &catalog->profiles[*run]->functions.items[item > hidden ? item - hidden - 1 : item];
 }
 
+struct slice catalog_item_name(const struct catalog *catalog, item_id item)
+{
+    enum run run = RUN_NOW;
+    const struct function *function = catalog_function(catalog, item, &run);
+    return function ? profile_slice(catalog->profiles[run], function->name) : SLICE("[hidden]");
+}
+
 void catalog_free(struct catalog *catalog)
 {
     for (size_t run = 0; run < RUN_COUNT; run++) {

@@ -46,6 +46,8 @@ bool catalog_fill(struct catalog *catalog, struct remaps remaps, struct diag *di
 uint32_t catalog_item_count(const struct catalog *catalog);
 /* NULL for "[hidden]". */
 const struct function *catalog_function(const struct catalog *catalog, item_id item, enum run *run);
+/* What a function's row is called. Lenses go by this name, so that they treat both sides of a comparison alike. */
+struct slice catalog_item_name(const struct catalog *catalog, item_id item);
 void catalog_free(struct catalog *catalog);
 
 /* Sets item_of_function, once the paths are remapped. */

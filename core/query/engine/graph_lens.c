@@ -191,16 +191,13 @@ struct zoom_step {
 static bool number_steps(const struct graph_lens *lens, uint32_t *step_of, uint32_t *step_count)
 {
     const struct side *side = lens->side;
-    const struct profile *profile = side->part.profile;
     struct strings names = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < side->plan->zoom.count; i++)
         ok = strings_intern(&names, side->plan->zoom.items[i]) != NO_ID;
     for (vertex_id vertex = 0; ok && vertex < lens->graph->vertices.count; vertex++) {
         const function_id function = lens->graph->vertices.keys[vertex];
-        step_of[vertex] = strings_find(&names, function == hidden_function(profile)
-                                                   ? SLICE("[hidden]")
-                                                   : profile_slice(profile, profile->functions.items[function].name));
+        step_of[vertex] = strings_find(&names, plan_function_name(side->plan, side->run, function));
         if (step_of[vertex] == NO_ID)
             step_of[vertex] = strings_find(&names, plan_group_name(side->plan, side->run, function, NO_ID));
     }

@@ -7,8 +7,7 @@
 struct shared_pattern {
     size_t references;
     struct text text;
-    struct pattern *of_functions[RUN_COUNT]; /* each remembers its answers by the name's string */
-    struct pattern *of_groups;               /* by item */
+    struct pattern *of_functions, *of_groups; /* each remembers its answers by item */
 };
 
 static void append_field(struct text *key, const char *text)
@@ -32,8 +31,7 @@ static void release_pattern(struct shared_pattern *shared)
 {
     if (!shared || --shared->references)
         return;
-    for (size_t run = 0; run < RUN_COUNT; run++)
-        pattern_free(shared->of_functions[run]);
+    pattern_free(shared->of_functions);
     pattern_free(shared->of_groups);
     text_free(&shared->text);
     memory_free(shared);
@@ -65,9 +63,7 @@ static bool compile_lens(const struct plan *plan, struct plan_lens *lens, const 
         return diag_out_of_memory(diag);
     shared->references = 1;
     text_append(&shared->text, slice_of(text));
-    for (size_t run = 0; run < RUN_COUNT; run++)
-        if (plan->query->catalog.profiles[run])
-            shared->of_functions[run] = pattern_new(text, NULL, diag);
+    shared->of_functions = pattern_new(text, NULL, diag);
     if (grouping_has_groups(plan->items->grouping))
         shared->of_groups = pattern_new(text, NULL, diag);
     return diag_allocated(diag, !shared->text.failed) && diag_ok(diag);
@@ -124,8 +120,7 @@ static bool add_lens(struct plan *plan, const struct lens *lens, struct diag *di
 static bool is_hidden_name(const struct plan *plan, struct slice name, struct diag *diag)
 {
     for (size_t i = 0; i < plan->lens_count; i++)
-        if (plan->lenses[i].kind == LENS_HIDE &&
-            pattern_matches(plan->lenses[i].pattern->of_functions[RUN_NOW], name, diag))
+        if (plan->lenses[i].kind == LENS_HIDE && pattern_matches(plan->lenses[i].pattern->of_functions, name, diag))
             return true;
     return false;
 }
@@ -218,6 +213,11 @@ static item_id group_of(const struct items *groups, enum run run, function_id fu
     return function == NO_ID && item == UNLABELLED_ITEM ? NO_ID : item;
 }
 
+struct slice plan_function_name(const struct plan *plan, enum run run, function_id function)
+{
+    return catalog_item_name(&plan->query->catalog, catalog_item(&plan->query->catalog, run, function));
+}
+
 struct slice plan_group_name(const struct plan *plan, enum run run, function_id function, site_id site)
 {
     const item_id group =
@@ -239,12 +239,12 @@ static bool is_in_group(const struct plan_lens *lens, enum run run, function_id 
 static bool pattern_holds(const struct plan *plan, const struct shared_pattern *shared, enum run run,
                           function_id function, site_id site, struct diag *diag)
 {
-    const struct profile *profile = plan->query->catalog.profiles[run];
-    if (function == hidden_function(profile))
+    const struct catalog *catalog = &plan->query->catalog;
+    if (function == hidden_function(catalog->profiles[run]))
         return false;
     if (function != NO_ID) {
-        const string_id name = profile->functions.items[function].name;
-        if (pattern_matches_once(shared->of_functions[run], name, profile_slice(profile, name), diag))
+        const item_id item = catalog_item(catalog, run, function);
+        if (pattern_matches_once(shared->of_functions, item, catalog_item_name(catalog, item), diag))
             return true;
     }
     const item_id group = shared->of_groups ? group_of(plan->items, run, function, site) : NO_ID;

@@ -67,6 +67,8 @@ static inline bool plan_narrows(const struct plan *plan)
 
 /* The lenses that match a site, or for NO_ID the function alone. Look at the diag after a loop. */
 lens_set plan_matches(const struct plan *plan, enum run run, function_id function, site_id site, struct diag *diag);
+/* The name by which lenses know a function. */
+struct slice plan_function_name(const struct plan *plan, enum run run, function_id function);
 /* The name of the group that a site or function is in; empty if rows are not groups. */
 struct slice plan_group_name(const struct plan *plan, enum run run, function_id function, site_id site);
 

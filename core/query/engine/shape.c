@@ -21,9 +21,9 @@ struct shaper {
     struct shape *shape;
 };
 
-static struct slice function_name(const struct profile *profile, site_id site)
+static struct slice function_name(const struct shaper *shaper, site_id site)
 {
-    return profile_slice(profile, profile->functions.items[profile->sites.items[site].function].name);
+    return plan_function_name(shaper->plan, shaper->run, shaper->profile->sites.items[site].function);
 }
 
 static struct slice group_name(const struct shaper *shaper, site_id site)
@@ -46,7 +46,7 @@ static uint32_t follow_zoom(const struct shaper *shaper, const struct trail *abo
     if (above->zoomed >= shaper->zoom_length)
         return above->zoomed;
     const struct slice wanted = shaper->plan->zoom.items[above->zoomed];
-    if (slice_equal(function_name(shaper->profile, site), wanted) || slice_equal(group_name(shaper, site), wanted))
+    if (slice_equal(function_name(shaper, site), wanted) || slice_equal(group_name(shaper, site), wanted))
         return above->zoomed + 1;
     return continues(shaper, above->leaf, site) ? above->zoomed : NO_ID;
 }
@@ -112,7 +112,7 @@ static bool check_zoom(const struct shaper *shaper, struct diag *diag)
         if (shaper->trails[node].zoomed != NO_ID || shaper->trails[next->parent].zoomed != deepest)
             continue;
         const struct slice group = group_name(shaper, next->site);
-        const struct slice name = group.length ? group : function_name(profile, next->site);
+        const struct slice name = group.length ? group : function_name(shaper, next->site);
         if (strings_intern(&seen, name) == choices.count)
             choices_add(&choices, name);
     }
@@ -139,7 +139,9 @@ static bool shape_nodes(struct shaper *shaper, struct diag *diag)
             return false;
     }
     /* In a comparison, a path may be gone from the profile or new in it. */
-    return !shaper->zoom_length || shaper->plan->query->catalog.profiles[RUN_BASE] || check_zoom(shaper, diag);
+    if (shaper->zoom_length && shaper->plan->query->catalog.profiles[RUN_BASE])
+        return plan_check_zoom_names(shaper->plan, diag);
+    return !shaper->zoom_length || check_zoom(shaper, diag);
 }
 
 static bool make_shape(struct plan *plan, enum run run, enum shape_kind kind, struct diag *diag)
