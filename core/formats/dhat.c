@@ -1,4 +1,5 @@
 /* The JSON of valgrind's DHAT and of Rust's dhat crate: figures for each distinct stack, then the frames' names. */
+#include "core/base/number.h"
 #include "core/formats/reader.h"
 #include "core/formats/shared/valgrind_frames.h"
 #include "core/input/json.h"
@@ -143,7 +144,9 @@ static void read_table(struct dhat *dhat)
 static void read_version(struct dhat *dhat)
 {
     struct slice version;
-    if (json_string_or_number(&dhat->json, &version) && !slice_is(version, "1") && !slice_is(version, "2"))
+    double number;
+    if (json_string_or_number(&dhat->json, &version) &&
+        !(number_parse_double(version, &number) && (number == 1 || number == 2)))
         diag_fail(dhat->diag, json_where(&dhat->json), "this is version %.*s of DHAT's format; ncprof reads 1 and 2",
                   SLICE_SHOWN(version));
 }

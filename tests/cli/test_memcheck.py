@@ -93,6 +93,12 @@ def test_a_check_of_changes_is_skipped():
     assert figures("self", "-", stdin=text) == {"whole": 10}
 
 
+def test_a_damaged_record_is_told():
+    text = record(10, "whole", "1 of 2") + record("1,2x0", "damaged", "2 of 2")
+    assert figures("self", "-", stdin=text) == {"whole": 10}
+    assert ":5: left out a damaged loss record" in run("-", stdin=text).err
+
+
 def test_no_leaks_is_a_result():
     text = record(10, "freed_later") + log("HEAP SUMMARY:", "All heap blocks were freed -- no leaks are possible")
     assert total("-", stdin=text) == 0

@@ -50,6 +50,11 @@ bool memcheck_parse_record(struct slice text, struct loss_record *record)
     return false;
 }
 
+bool memcheck_shows_changes(struct slice text)
+{
+    return slice_has(text, "(+") || slice_has(text, "(-");
+}
+
 uint32_t memcheck_process(struct memcheck_report *report, uint64_t pid)
 {
     const uint32_t index = id_map_intern(&report->process_of_pid, pid, (uint32_t)report->processes.count);

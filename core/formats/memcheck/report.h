@@ -70,6 +70,9 @@ bool memcheck_take_figure(struct slice *text, uint64_t *value);
  * text, and for a record of changes since the last check. */
 bool memcheck_parse_record(struct slice text, struct loss_record *record);
 
+/* Whether a text is a record of changes, such as "77 (+77) bytes in 1 (+1) blocks are ...". */
+bool memcheck_shows_changes(struct slice text);
+
 /* The index of a process, which is added if it is new. NO_ID on failure. */
 uint32_t memcheck_process(struct memcheck_report *report, uint64_t pid);
 /* Forgets the process's earlier check. */

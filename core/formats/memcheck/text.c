@@ -175,6 +175,9 @@ static void read_figure_line(struct log *log, struct slice message)
     uint64_t count;
     if (memcheck_parse_record(message, &state->record)) {
         open_item(log, RECORD_OPEN);
+    } else if (slice_has(message, "loss record") && !memcheck_shows_changes(message)) {
+        diag_warn_partial(log->stream->diag, stream_where(log->stream), "left out a damaged loss record: %.*s",
+                          SLICE_SHOWN(message));
     } else if (memcheck_take_figure(&message, &count) && slice_starts(message, " errors in context ")) {
         if (!state->lists_errors) {
             log->process->errors.count = 0;

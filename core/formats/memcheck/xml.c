@@ -114,7 +114,7 @@ static void read_error(struct document *document, struct checked_process *proces
     } else if (memcheck_parse_record(text_slice(heading), &record)) {
         record.stack = stack;
         memcheck_add_record(document->report, process, &record);
-    } else if (!slice_has(text_slice(heading), "(+") && !slice_has(text_slice(heading), "(-")) {
+    } else if (!memcheck_shows_changes(text_slice(heading))) {
         diag_warn_partial(document->diag, xml_where(xml), "left out a leak whose text is no loss record");
     }
 }
