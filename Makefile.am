@@ -47,6 +47,9 @@ check-long: $(check_PROGRAMS) ncprof
 	./unit-tests
 	NCPROF_LONG=1 $(run_pytest) $(srcdir)/tests
 
+bench: ncprof
+	PYTHONDONTWRITEBYTECODE=1 python3 $(srcdir)/tests/bench/bench.py ./ncprof $(BENCH_FLAGS)
+
 EXTRA_DIST = LICENSE bootstrap docs build-aux/make-table build-aux/embed-themes $(theme_files) tests
 
-.PHONY: check-long
+.PHONY: bench check-long
