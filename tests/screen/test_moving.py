@@ -87,7 +87,7 @@ def test_tree_opens_and_closes(browse):
     screen.press("l").on("join_orders").press("h").on("▸ join_orders").see(without="parse_line")
     screen.press("Left").on("worker").press("G", "Right").see("└▸ table_insert")
     screen.press("g", "-").see(without="table_insert").press("+").see("/12 ")
-    screen.press("-", "*").on("hash_key").see("worker › join_orders › table_find › hash_key")
+    screen.press("-", "*").on("hash_key").see("› table_find › hash_key")
     screen.press("k", "Enter").match("^ zoom .*table_find").see(without="parse_line")
 
 

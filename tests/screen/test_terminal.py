@@ -5,10 +5,11 @@ import resource
 import signal
 import subprocess
 import termios
+from pathlib import Path
 
 import pytest
 
-from harness import LONG
+from harness import LONG, NCPROF
 from terminals import command_line
 
 
@@ -91,6 +92,19 @@ def test_waiting_keys_cost_one_repaint_and_idling_nothing(wire):
     assert len(terminal.receive(0.3)) < 2000
     terminal.received = b""
     assert terminal.receive(0.6) == b""
+
+
+def test_running_out_of_memory_keeps_the_last_good_screen(browse, folder):
+    if b"__asan_init" in Path(NCPROF).read_bytes():
+        pytest.skip("the sanitizer's allocator cannot live under a memory limit")
+    screen = browse("many.folded").press("j").on("step_001")
+    shell_id = screen.tmux("display", "-p", "-t", screen.name, "#{pane_pid}").strip()
+    process = int(Path(f"/proc/{shell_id}/task/{shell_id}/children").read_text())
+    (folder / "many.folded").write_text("".join(f"main;other_{index} 1\n" for index in range(200000)))
+    resource.prlimit(process, resource.RLIMIT_DATA, (4096, resource.RLIM_INFINITY))
+    screen.press("C-r").see("ut of memory").on("step_001")
+    resource.prlimit(process, resource.RLIMIT_DATA, (resource.RLIM_INFINITY, resource.RLIM_INFINITY))
+    screen.press("j").on("step_002").press("q").has_ended()
 
 
 ODD_PROFILES = {

@@ -21,6 +21,32 @@ static const struct ink *choose_fill(const struct canvas *canvas, struct slice m
     return &canvas->fills[hue][steady_hash(name) % canvas->shade_counts[hue]];
 }
 
+/* What follows the last scope or package: "push_back" of "std::vector<…>::push_back", "walk" of "main.walk". */
+static struct slice last_part(struct slice name)
+{
+    enum { LEAST_BYTES = 4 };
+    for (size_t at = name.length >= LEAST_BYTES ? name.length - LEAST_BYTES : 0; at > 1; at--) {
+        const struct slice before = slice_head(name, at);
+        if (slice_ends(before, "::") ||
+            ((slice_ends(before, ".") || slice_ends(before, "/")) && is_letter(name.data[at])))
+            return slice_from(name, at);
+    }
+    return name;
+}
+
+/* In a narrow frame, the start of the name's last part says more than its two ends would. */
+static void show_name(struct session *session, size_t row, size_t width, struct text *out)
+{
+    enum { NARROW = 24 };
+    const struct display display = session->canvas.display;
+    struct text uncut = {0};
+    if (width < NARROW && table_show_name(session->table, row, display, ANY_WIDTH, &uncut) > width)
+        fit_text(last_part(text_slice(&uncut)), display, width, out);
+    else
+        table_show_name(session->table, row, display, width, out);
+    canvas_release(&session->canvas, &uncut);
+}
+
 /* The name, and then the share or the change if there is room for both. False if the frame is too narrow. */
 static bool draw_label(struct session *session, struct pen *pen, size_t row, const struct flame_frame *frame,
                        enum style style)
@@ -29,7 +55,7 @@ static bool draw_label(struct session *session, struct pen *pen, size_t row, con
     if (pen_room(pen) < LEAST_CELLS + pen->canvas->display.ascii)
         return false;
     struct text name = {0}, figure = {0};
-    table_show_name(session->table, row, pen->canvas->display, (size_t)pen_room(pen), &name);
+    show_name(session, row, (size_t)pen_room(pen), &name);
     draw_searched_name(session, pen, row, style, text_slice(&name));
     text_append_byte(&figure, ' ');
     if (frame->change.is_known) {

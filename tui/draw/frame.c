@@ -46,10 +46,15 @@ bool frame_draw_message(struct session *session, struct pen pen)
 
 static void draw_detail_rule(struct session *session, struct pen pen)
 {
-    struct text detail = {0}, position = {0};
+    enum { RULE_CELLS = 7 }; /* the least of the rule, and the blanks around its two texts */
+    struct text detail = {0}, position = {0}, fitted = {0};
     if (session_row_count(session))
         table_describe_row(session->table, session->cursor.row, session->canvas.display, &detail, &position);
-    draw_rule(pen, text_slice(&detail), text_slice(&position));
+    const int width = pen_room(&pen) - canvas_cells(pen.canvas, text_slice(&position)) - RULE_CELLS;
+    const struct slice rest = fit_first_part(pen.canvas, text_slice(&detail), width, width / 3, &fitted);
+    text_append(&fitted, rest);
+    draw_rule(pen, text_slice(&fitted), text_slice(&position));
+    canvas_release(&session->canvas, &fitted);
     canvas_release(&session->canvas, &detail);
     canvas_release(&session->canvas, &position);
 }

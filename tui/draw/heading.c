@@ -8,11 +8,12 @@ static void draw_warning_count(struct session *session, struct pen *pen, int tit
     const size_t count = table_warning_count(session->table);
     if (count == 0)
         return;
-    enum { LONGEST = sizeof " ! 99 warnings" };
+    enum { WORD_FROM_COLUMNS = 80 };
+    const char *word = count == 1 ? " warning" : " warnings";
     struct text label = {0};
     text_format(&label, " ! %zu", count);
-    if (title_cells + LONGEST <= pen_room(pen))
-        text_append_string(&label, count == 1 ? " warning" : " warnings");
+    if (pen->canvas->columns >= WORD_FROM_COLUMNS || title_cells + (int)(label.length + strlen(word)) <= pen_room(pen))
+        text_append_string(&label, word);
     struct pen end = pen_take_end(pen, (int)label.length);
     pen_text(&end, STYLE_WARNING, text_slice(&label));
     canvas_release(pen->canvas, &label);
@@ -24,14 +25,9 @@ void draw_title(struct session *session, struct pen pen)
     struct canvas *canvas = pen.canvas;
     struct text title = {0}, name = {0};
     table_describe_title(session->table, &title);
-    const struct slice input = slice_head(text_slice(&title), slice_find(text_slice(&title), " · "));
-    const struct slice rest = slice_from(text_slice(&title), input.length);
     pen_skip(&pen, 1);
-    draw_warning_count(session, &pen,
-                       canvas_cells(canvas, rest) + clamp(canvas_cells(canvas, input), 0, LEAST_NAME_CELLS));
-    /* The input's name gives way to the figures. */
-    const int room = clamp(pen_room(&pen) - canvas_cells(canvas, rest), LEAST_NAME_CELLS, pen_room(&pen));
-    fit_path(input, canvas->display, (size_t)room, &name);
+    draw_warning_count(session, &pen, canvas_cells(canvas, text_slice(&title)));
+    const struct slice rest = fit_first_part(canvas, text_slice(&title), pen_room(&pen), LEAST_NAME_CELLS, &name);
     pen_fitted(&pen, STYLE_STRONG, text_slice(&name));
     pen_text(&pen, STYLE_PLAIN, rest);
     canvas_release(canvas, &title);
@@ -107,10 +103,12 @@ static bool draw_hint_for_key(struct session *session, struct pen *pen, char key
     const struct view *view = session->state.view, *target = view_with_key((key_code)key);
     if (key == PRESS_ENTER)
         return !view->enter || draw_hint(pen, "Enter", view->enter);
-    if (target)
+    if (target) {
+        /* Beside the callers that a butterfly shows, "callers" alone would puzzle. */
+        const char *meaning = target == view_named("callers") ? "all callers" : target->name;
         return !workspace_has_data(session->workspace, &session->state, target) ||
-               draw_hint(pen, (const char[]){key, '\0'},
-                         target->shape == SHAPE_TREE && view->shape == SHAPE_WINGS ? "all callers" : target->name);
+               draw_hint(pen, (const char[]){key, '\0'}, meaning);
+    }
     const struct command *command = command_for_key((key_code)key);
     return !command || !command->hint.keys || draw_hint(pen, command->hint.keys, command->hint.meaning);
 }

@@ -71,6 +71,8 @@ void draw_guides(struct pen *pen, const struct table *table, struct row_look loo
         level = table_row_look(table, level.parent);
     }
     pen_skip(pen, levels);
+    if (look.depth < levels_off)
+        pen_string(pen, STYLE_DIM, "<"); /* it belongs further left */
     pen_glyph(pen, look.branch == BRANCH_LEAF ? STYLE_DIM : STYLE_PLAIN, marks[look.branch]);
     pen_skip(pen, 1);
 }

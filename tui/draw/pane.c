@@ -74,6 +74,36 @@ static void draw_rest(struct pen pen, size_t count, const char *what)
         pen_format(&pen, STYLE_DIM, "%zu more %s%s", count, what, count == 1 ? "" : "s");
 }
 
+static int row_cost(struct session *session, size_t row, int width)
+{
+    enum { CELLS_BESIDE_NAME = 12 };
+    struct text name = {0};
+    const size_t cells = table_show_name(session->pane, row, session->canvas.display, (size_t)width, &name);
+    canvas_release(&session->canvas, &name);
+    return (int)cells + CELLS_BESIDE_NAME;
+}
+
+struct wings {
+    size_t callers, callees;
+};
+
+/* The heaviest caller and callee, and then further ones in turn while a cursor step stays cheap on a slow link. */
+static struct wings choose_wings(struct session *session, size_t centre, struct wings most, int width)
+{
+    enum { CELL_BUDGET = 190 };
+    struct wings shown = {0};
+    int cells = row_cost(session, centre, width);
+    for (size_t distance = 1; distance <= most.callers || distance <= most.callees; distance++) {
+        if (distance <= most.callers &&
+            ((cells += row_cost(session, centre - distance, width)) <= CELL_BUDGET || distance == 1))
+            shown.callers = distance;
+        if (distance <= most.callees &&
+            ((cells += row_cost(session, centre + distance, width)) <= CELL_BUDGET || distance == 1))
+            shown.callees = distance;
+    }
+    return shown;
+}
+
 void draw_pane(struct session *session, struct area area)
 {
     enum { MOST_IN_A_WING = 5 };
@@ -94,7 +124,9 @@ void draw_pane(struct session *session, struct area area)
     /* The centre keeps its line, so that the eye finds it as the cursor moves. */
     const size_t most = (size_t)clamp((area.height - 4) / 2, 0, MOST_IN_A_WING);
     const size_t callers = centre, callees = table_row_count(session->pane) - centre - 1;
-    const size_t above = callers < most ? callers : most, below = callees < most ? callees : most;
+    const struct wings room = {callers < most ? callers : most, callees < most ? callees : most};
+    const struct wings shown = choose_wings(session, centre, room, area.width - SHARE_CELLS);
+    const size_t above = shown.callers, below = shown.callees;
     int line = 1 + (int)(most - above);
     draw_rest(pen_in(canvas, area, line++), callers - above, "caller");
     for (size_t row = centre - above; row <= centre + below; row++)

@@ -27,6 +27,31 @@ void draw_rule(struct pen pen, struct slice left, struct slice right)
     pen_fill(&end, STYLE_DIM, GLYPH_RULE);
 }
 
+/* A call path loses whole frames from the left before any name is cut. */
+static void fit_call_path(const struct canvas *canvas, struct slice path, int width, struct text *out)
+{
+    const struct slice dropped = SLICE("… › ");
+    const int room = width - canvas_cells(canvas, dropped);
+    struct slice frame, tail = path;
+    if (canvas_cells(canvas, path) > width)
+        while (canvas_cells(canvas, tail) > room && slice_split(tail, " › ", &frame, &tail))
+            continue;
+    if (tail.length < path.length && canvas_cells(canvas, tail) <= room)
+        fit_text(dropped, canvas->display, ANY_WIDTH, out);
+    fit_path(tail, canvas->display, (size_t)width, out);
+}
+
+struct slice fit_first_part(const struct canvas *canvas, struct slice parts, int width, int least, struct text *out)
+{
+    const struct slice first = slice_head(parts, slice_find(parts, " · ")), rest = slice_from(parts, first.length);
+    const int room = clamp(width - canvas_cells(canvas, rest), least < width ? least : width, width);
+    if (rest.length || slice_has(first, " › "))
+        fit_call_path(canvas, first, clamp(room, 0, room), out);
+    else
+        fit_text(first, canvas->display, (size_t)clamp(room, 0, room), out);
+    return rest;
+}
+
 bool draw_hint(struct pen *pen, const char *keys, const char *meaning)
 {
     if ((int)(strlen(keys) + 1 + strlen(meaning)) > pen_room(pen))

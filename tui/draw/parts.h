@@ -6,6 +6,9 @@
 
 /* "─ left ───── right ─" across the pen's room. `left` is cut first. */
 void draw_rule(struct pen pen, struct slice left, struct slice right);
+/* For "name · figures · …" in `width` cells: appends the name, cut at the left to make room for the figures but to no
+ * less than `least` cells. Returns the rest. */
+struct slice fit_first_part(const struct canvas *canvas, struct slice parts, int width, int least, struct text *out);
 /* "keys meaning", if all of it fits. */
 bool draw_hint(struct pen *pen, const char *keys, const char *meaning);
 /* Takes the end of the line for hints written as "Enter write|Esc cancel", dropping those at the right that would

@@ -6,6 +6,9 @@
 #include "tui/draw/frame.h"
 #include "tui/draw/names.h"
 #include "tui/draw/parts.h"
+#include "views/display/short_name.h"
+
+enum { SHORT_CURSOR_FROM_COLUMNS = 160 };
 
 struct sheet {
     struct session *session;
@@ -49,9 +52,10 @@ static void draw_subject_band(const struct sheet *sheet, struct area band)
     enum { FRAME_CELLS = 4 }; /* two corners and two blanks */
     struct canvas *canvas = &sheet->session->canvas;
     struct pen pen = pen_in(canvas, band, 0);
-    struct text name = {0};
+    struct text subject = {0}, name = {0};
+    short_name(table_subject_name(sheet->table), &subject);
     const int room = clamp(band.width - FRAME_CELLS, 0, band.width);
-    const int cells = (int)fit_name(table_subject_name(sheet->table), canvas->display, (size_t)room, &name);
+    const int cells = (int)fit_name(text_slice(&subject), canvas->display, (size_t)room, &name);
     struct pen corner = pen_take_end(&pen, 1);
     pen_glyph(&corner, STYLE_DIM, GLYPH_TOP_RIGHT);
     pen_glyph(&pen, STYLE_DIM, GLYPH_TOP_LEFT);
@@ -60,6 +64,7 @@ static void draw_subject_band(const struct sheet *sheet, struct area band)
     pen_fitted(&pen, STYLE_PLAIN, text_slice(&name));
     pen_skip(&pen, 1);
     pen_fill(&pen, STYLE_DIM, GLYPH_RULE);
+    canvas_release(canvas, &subject);
     canvas_release(canvas, &name);
 }
 
@@ -95,7 +100,10 @@ static enum style style_of_figure(enum cell_type type, struct cell cell, enum st
     return usual;
 }
 
-static void draw_cell(const struct sheet *sheet, struct pen pen, size_t row, const struct slot *slot, enum style usual)
+/* `dim_end` is where a dim figure just before this one ended, or 0. Dimming the blanks between two of them saves
+ * switching the attribute off and on again. */
+static void draw_cell(const struct sheet *sheet, struct pen pen, size_t row, const struct slot *slot, enum style usual,
+                      int *dim_end)
 {
     struct text shown = {0};
     const size_t cells =
@@ -103,7 +111,13 @@ static void draw_cell(const struct sheet *sheet, struct pen pen, size_t row, con
     if (slot->kind == SLOT_FIGURE)
         pen_skip(&pen, pen_room(&pen) - (int)cells);
     const enum cell_type type = table_column(sheet->table, slot->column)->type;
-    pen_fitted(&pen, style_of_figure(type, table_cell(sheet->table, row, slot->column), usual), text_slice(&shown));
+    const enum style style = style_of_figure(type, table_cell(sheet->table, row, slot->column), usual);
+    if (style == STYLE_DIM && *dim_end) {
+        struct pen gap = pen_within(pen, *dim_end, pen.column - *dim_end);
+        pen_fill(&gap, STYLE_DIM, GLYPH_BLANK);
+    }
+    pen_fitted(&pen, style, text_slice(&shown));
+    *dim_end = style == STYLE_DIM ? pen.column : 0;
     canvas_release(pen.canvas, &shown);
 }
 
@@ -146,6 +160,11 @@ static void draw_name(const struct sheet *sheet, struct pen pen, size_t row, str
     canvas_release(pen.canvas, &shown);
     pen_skip(&pen, 1);
     pen_string(&pen, STYLE_DIM, look.tag);
+    /* Each highlighted blank costs a byte to draw and another to remove, which adds up on a very wide screen. */
+    if (pen.ground && pen.canvas->columns >= SHORT_CURSOR_FROM_COLUMNS) {
+        pen.ground = NULL;
+        pen_fill(&pen, STYLE_PLAIN, GLYPH_BLANK);
+    }
 }
 
 static void draw_row(const struct sheet *sheet, struct pen line, size_t row)
@@ -155,9 +174,12 @@ static void draw_row(const struct sheet *sheet, struct pen line, size_t row)
     if (look.is_bold)
         style = STYLE_STRONG;
     line = draw_row_start(line, row == sheet->session->cursor.row);
+    int dim_end = 0;
     for (size_t i = 0; i < sheet->layout.count; i++) {
         const struct slot *slot = &sheet->layout.slots[i];
         struct pen pen = pen_for_slot(line, slot);
+        if (is_bar(slot))
+            dim_end = 0;
         if (slot->kind == SLOT_BAR)
             pen_bar(&pen, STYLE_BAR, table_bar(sheet->table, row), pen_room(&pen));
         else if (slot->kind == SLOT_SIGNED_BAR)
@@ -165,7 +187,7 @@ static void draw_row(const struct sheet *sheet, struct pen line, size_t row)
         else if (slot->kind == SLOT_NAME)
             draw_name(sheet, pen, row, look, style);
         else
-            draw_cell(sheet, pen, row, slot, style);
+            draw_cell(sheet, pen, row, slot, style, &dim_end);
     }
 }
 

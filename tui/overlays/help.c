@@ -12,6 +12,7 @@ static const struct {
     {"(blank)", "The file does not tell. Unknown is never shown as 0."},
     {"<0.1", "A share too small for one decimal."},
     {"…", "Something is left out of a name; w shows all of it."},
+    {"<", "Before a row of a deep tree: its level lies off screen, to the left."},
     {"#1 #2", "Different functions whose short names look alike."},
     {"[name]", "A frame that ncprof made up, such as [unknown], and not a function."},
     {"partial", "Some of the input was cut off or unreadable, so figures may be too low."},

@@ -17,22 +17,22 @@
  *    am, msgr, xenl, colors#8, cols#80, lines#24, pairs#64,
  *    bold=\E[1m, civis=\E[?25l, clear=\E[H\E[2J, cnorm=\E[?25h, cr=\r, csr=\E[%i%p1%d;%p2%dr,
  *    cub1=^H, cud1=\n, cuf1=\E[C, cup=\E[%i%p1%d;%p2%dH, cuu1=\E[A, dim=\E[2m, ed=\E[J, el=\E[K,
- *    home=\E[H, ind=\n, op=\E[39;49m, rev=\E[7m, ri=\EM, rmcup=\E[?1049l, rmul=\E[24m,
+ *    home=\E[H, ind=\n, rmam=\E[?7l, smam=\E[?7h, op=\E[39;49m, rev=\E[7m, ri=\EM, rmcup=\E[?1049l, rmul=\E[24m,
  *    setab=\E[4%p1%dm, setaf=\E[3%p1%dm, sgr0=\E[m, smcup=\E[?1049h, smul=\E[4m,
  */
 static const char built_in_description[] =
-    "b64:GgEVAA8ADwBpAaQAbmNwcm9mfEFOU0kgdGVybWluYWwAAAEAAAEAAAAAAAAAAAABUAD__xgA__________________________8IAEAA__"
+    "b64:GgEVAA8ADwBpAbAAbmNwcm9mfEFOU0kgdGVybWluYWwAAAEAAAEAAAAAAAAAAAABUAD__xgA__________________________8IAEAA__"
     "___wAAAgD__xMAGwAfAP____8jADQANgA6AEEA__9DAEoA__9OAP__________________UgBXAP__YAD_______9lAP__agD_____bwBzAP__"
     "_____3wA______________________________________________________________________________________________________"
     "______________________________________________________________________________________________________________"
-    "____________ggCEAP____________________________________________________________________________________________"
+    "____________ggCEAP____________________________________________________-HAI0A__________________________________"
     "______________________________________________________________________________________________________________"
     "______________________________________________________________________________________________________________"
     "______________________________________________________________________________________________________________"
-    "____________________hwD_______________________________________________________________________________________"
-    "___________________________________________________________________________5AAmgANABtbJWklcDElZDslcDIlZHIAG1tI"
+    "____________________kwD_______________________________________________________________________________________"
+    "___________________________________________________________________________5wApgANABtbJWklcDElZDslcDIlZHIAG1tI"
     "G1sySgAbW0sAG1tKABtbJWklcDElZDslcDIlZEgACgAbW0gAG1s_MjVsAAgAG1s_MjVoABtbQwAbW0EAG1sxbQAbWz8xMDQ5aAAbWzJtABtbN2"
-    "0AG1s0bQAbW20AG1s_MTA0OWwAG1syNG0ACgAbTQAbWzM5OzQ5bQAbWzMlcDElZG0AG1s0JXAxJWRtAA==";
+    "0AG1s0bQAbW20AG1s_MTA0OWwAG1syNG0ACgAbTQAbWz83aAAbWz83bAAbWzM5OzQ5bQAbWzMlcDElZG0AG1s0JXAxJWRtAA==";
 
 bool description_moves_cursor(void)
 {
