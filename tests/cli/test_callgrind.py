@@ -190,6 +190,14 @@ def test_a_cycle_without_levels_is_bounded_and_marked():
     assert found == {"main": ("140", False), "a": ("40", True), "b": ("40", True)}
 
 
+def test_ncprofs_own_files_keep_their_unit_and_unknown_counts():
+    text = run("--convert=callgrind", DATA / "dhat" / "heap.json").out
+    assert (info("-", stdin=text)["unit"], total("-", stdin=text)) == ("bytes", 67796)
+    assert set(figures("calls", "-", stdin=text).values()) == {None}
+    assert run("-", stdin=text).err == ""
+    assert "cut off" in run("-", stdin=text[:text.rindex("totals:")]).err
+
+
 def test_negative_costs():
     assert figures("self", "-", stdin="events: Ir\nfn=f\n1 -7\n2 3\nfn=g\n1 9\n") == {"f": -4, "g": 9}
 

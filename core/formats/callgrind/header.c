@@ -7,10 +7,8 @@ static const struct {
     const char *creator;
     enum writer writer;
 } writers[] = {
-    {"callgrind", WRITER_CALLGRIND},
-    {"xtree", WRITER_XTREE},
-    {"xdebug", WRITER_XDEBUG},
-    {"yappi", WRITER_YAPPI},
+    {"callgrind", WRITER_CALLGRIND}, {"xtree", WRITER_XTREE},   {"xdebug", WRITER_XDEBUG},
+    {"yappi", WRITER_YAPPI},         {"ncprof", WRITER_NCPROF},
 };
 
 /* Events that are the main clock. One of WRITER_OTHER is so in any file. */
@@ -193,6 +191,8 @@ void callgrind_events_declare(const struct callgrind_events *events, enum writer
     for (size_t event = 0; event < events->count; event++) {
         const struct slice name = slice_take_word(&rest);
         struct metric_spec metric = metric_of_event(name, description_of(events, name), writer);
+        if (events->are_bytes)
+            metric = (struct metric_spec){.name = name, .description = metric.description, .unit = UNIT_BYTES};
         metric.detail = detail;
         /* Two columns under one name would be added up. No event's own name has a blank. */
         if (is_among(metric.name, taken, event))

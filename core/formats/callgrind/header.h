@@ -6,7 +6,7 @@
 
 enum { MOST_EVENTS = 64, MOST_POSITIONS = 3 };
 
-enum writer { WRITER_OTHER, WRITER_CALLGRIND, WRITER_XTREE, WRITER_XDEBUG, WRITER_YAPPI };
+enum writer { WRITER_OTHER, WRITER_CALLGRIND, WRITER_XTREE, WRITER_XDEBUG, WRITER_YAPPI, WRITER_NCPROF };
 
 struct positions {
     size_t count;
@@ -19,6 +19,7 @@ struct callgrind_events {
     struct strings described;          /* the events that have an `event:` line */
     VECTOR(const char *) descriptions; /* by the id in `described` */
     struct arena arena;
+    bool are_bytes; /* whatever their names */
 };
 
 /* Splits "key: value". False for a line of another shape. */

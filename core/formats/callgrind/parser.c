@@ -105,6 +105,10 @@ static void read_totals(struct callgrind_parser *parser, struct slice value, str
 /* "Trigger: Program termination". Ranges of time differ for each dump, and there may be thousands. */
 static void read_description(struct callgrind_parser *parser, struct slice description)
 {
+    if (parser->writer == WRITER_NCPROF) {
+        parser->events.are_bytes |= slice_is(description, "Unit: bytes");
+        parser->ignores_call_counts |= slice_is(description, "Calls: not counted");
+    }
     struct slice key, value;
     if (!slice_split(description, ":", &key, &value))
         builder_metadata(parser->builder, SLICE("description"), description);
@@ -328,7 +332,7 @@ static void read_other_line(struct callgrind_parser *parser, const union token *
     struct slice key, value;
     if (line->head.kind == LINE_CALLS) {
         parser->call_is_open = true;
-        parser->call_count = (double)line[1].number;
+        parser->call_count = parser->ignores_call_counts ? 0 : (double)line[1].number;
     } else if (line->head.kind == LINE_DAMAGED) {
         skip_damaged_line(parser, line);
     } else if (line->head.kind != LINE_OTHER) {
@@ -437,7 +441,7 @@ static void read_lines(struct callgrind_parser *parser, const union token *line,
 /* The line that this writer ends with, if the file has not had it yet. Other writers have none. */
 static const char *missing_end_mark(const struct callgrind_parser *parser)
 {
-    if (parser->writer == WRITER_CALLGRIND || parser->writer == WRITER_XTREE)
+    if (parser->writer == WRITER_CALLGRIND || parser->writer == WRITER_XTREE || parser->writer == WRITER_NCPROF)
         return parser->awaits_totals ? "totals:" : NULL;
     const bool is_cachegrind = parser->has_command && !parser->has_version && !parser->has_calls;
     return (parser->writer == WRITER_XDEBUG || is_cachegrind) && !parser->has_summary ? "summary:" : NULL;

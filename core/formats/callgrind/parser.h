@@ -32,6 +32,7 @@ struct callgrind_parser {
     uint64_t position[MOST_POSITIONS + 1]; /* the last stays 0, for the column that a file lacks */
     bool call_is_open;                     /* the next cost line is that of a call */
     double call_count;
+    bool ignores_call_counts; /* they only stand in for counts that are unknown */
 
     uint64_t part_total; /* self cost of the first event since the last `totals:` */
     bool has_costs, has_calls;
