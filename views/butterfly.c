@@ -75,8 +75,12 @@ static bool arrange(struct table *table, struct diag *diag)
            table_arrange_range(table, centre + 1, (uint32_t)butterfly->callees.count, diag);
 }
 
-static const char *centre_tag(const struct butterfly *butterfly)
+/* The screen gives an empty wing a line of its own. */
+static const char *centre_tag(const struct table *table)
 {
+    const struct butterfly *butterfly = table->data;
+    if (table->use == TABLE_TO_BROWSE)
+        return NULL;
     if (butterfly->callers.count == 0)
         return butterfly->callees.count ? "(no callers)" : "(no callers, no callees)";
     return butterfly->callees.count ? NULL : "(no callees)";
@@ -86,7 +90,7 @@ static struct row_look look(const struct table *table, uint32_t entry)
 {
     const enum wing wing = wing_of(table, entry);
     if (wing == WING_CENTRE)
-        return (struct row_look){.wing = wing, .is_bold = true, .tag = centre_tag(table->data)};
+        return (struct row_look){.wing = wing, .is_bold = true, .tag = centre_tag(table)};
     const bool is_recursive = table_subject_has(table, entry_item(table, entry));
     return (struct row_look){.wing = wing, .tag = is_recursive ? "(recursive)" : NULL};
 }

@@ -120,9 +120,8 @@ static void add_contents(struct info *info, const struct part *part)
         text_format(&info->value, "%s%s", i ? ", " : "", profile_string(profile, profile->metrics.items[i].name));
     add_text(info, "metrics", take_value(info));
     add_text(info, "detail", slice_of(details[part->metric->detail]));
-    for (struct slice rest = profile_slice(profile, profile->advice[ADVICE_BLIND_SPOTS]), line;
-         slice_take_line(&rest, &line);)
-        add_text(info, "blind_spot", line);
+    append_on_one_line(&info->value, profile_slice(profile, profile->advice[ADVICE_BLIND_SPOTS]));
+    add_text(info, "blind_spots", take_value(info));
 }
 
 static void add_pair(struct info *info, const struct profile *profile, struct pair pair)

@@ -1,5 +1,6 @@
 /* The source view: cost in the margin of the subject's file. */
 #include "core/base/number.h"
+#include "core/query/flat.h"
 #include "core/query/places.h"
 #include "views/table/costs.h"
 #include "views/table/source_file.h"
@@ -125,12 +126,41 @@ static bool attach_costs(struct source_data *source)
     return true;
 }
 
+static bool is_hotter(const struct costs *a, const struct costs *b)
+{
+    return a->self != b->self && !isnan(a->self) ? a->self > b->self : a->total > b->total;
+}
+
+/* Where no subject was named, the hottest function may lie in a library without source. */
+static bool choose_subject_with_file(struct table *table, struct diag *diag)
+{
+    const struct cost_table *flat = sums_flat(table->sums, diag);
+    size_t best = NO_ROW;
+    for (size_t row = 0; flat && row < flat->count; row++)
+        if ((best == NO_ROW || is_hotter(&flat->now[row], &flat->now[best])) &&
+            items_get(table->items, flat->keys[row]).file.length)
+            best = row;
+    if (best != NO_ROW) {
+        table->subject.items[0] = flat->keys[best];
+        table->subject.count = 1;
+    }
+    return flat;
+}
+
+static bool find_file(struct table *table, struct slice *file, struct diag *diag)
+{
+    if (!sums_source_file(table->sums, table_subject(table), file, diag))
+        return false;
+    return file->length || table->state.function ||
+           (choose_subject_with_file(table, diag) && sums_source_file(table->sums, table_subject(table), file, diag));
+}
+
 static bool open_source(struct table *table, struct diag *diag)
 {
     struct source_data *source = table->data;
     if (table->subject.count == 0 || table->why_no_data)
         return true;
-    if (!sums_source_file(table->sums, table_subject(table), &source->file, diag))
+    if (!find_file(table, &source->file, diag))
         return false;
     const struct item_set whose = source->file.length ? (struct item_set){0} : table_subject(table);
     if (!sums_lines(table->sums, source->file, whose, &source->costs, diag) ||
@@ -158,11 +188,6 @@ static void close_source(struct table *table)
 static void append_key(struct table *table, uint32_t entry, struct text *out)
 {
     text_format(out, "%u", line_of(table, entry)->number);
-}
-
-static bool is_hotter(const struct costs *a, const struct costs *b)
-{
-    return a->self != b->self && !isnan(a->self) ? a->self > b->self : a->total > b->total;
 }
 
 /* The line that Enter came by; or else the subject's hottest, or where it begins. */

@@ -179,6 +179,15 @@ static void describe_summarised(const struct summary *summary, const char *label
                     out);
 }
 
+static bool has_own_name(const struct table *table, uint32_t entry)
+{
+    const struct slice name = row_of(table, entry)->name;
+    for (uint32_t other = 0; other < table->entry_count; other++)
+        if (other != entry && slice_equal(row_of(table, other)->name, name))
+            return false;
+    return name.length > 0;
+}
+
 static void describe(struct table *table, uint32_t entry, struct display display, struct text *detail,
                      struct text *position)
 {
@@ -194,7 +203,8 @@ static void describe(struct table *table, uint32_t entry, struct display display
     if (!cost.is_known || cost.number == summary->mean)
         return;
     text_append_string(detail, SEPARATOR);
-    text_append(detail, row->name.length ? row->name : row->id);
+
+    text_append(detail, has_own_name(table, entry) ? row->name : row->id);
     describe_summarised(summary, " is ", fabs(cost.number - summary->mean), detail);
     text_append_string(detail, cost.number > summary->mean ? " over" : " under");
 }

@@ -16,7 +16,6 @@ struct workspace *workspace_load(struct word_list inputs, const struct load_opti
 struct workspace *workspace_adopt(struct profile *profile, struct word_list inputs, const struct load_options *options,
                                   struct state_pool *pool, struct diag *diag);
 /* Close its tables first. Accepts NULL. */
-#define workspace_free workspace_close /* until core/query gives up that name */
 void workspace_free(struct workspace *workspace);
 
 const struct profile *workspace_profile(const struct workspace *workspace);

@@ -1,7 +1,6 @@
 /* Everything that ncprof does without the browser. */
 #include "tui/cli/batch.h"
 
-#include <langinfo.h>
 #include <poll.h>
 #include <unistd.h>
 
@@ -61,7 +60,7 @@ static bool write_view(const struct options *options, struct workspace *workspac
         .workspace = workspace,
         .state = &state,
         .format = options->format,
-        .display = {.ascii = strcmp(nl_langinfo(CODESET), "UTF-8") != 0, .whole_names = options->whole_names},
+        .display = {.ascii = display_of_locale().ascii, .whole_names = options->whole_names},
     };
     return export_to_path(&export, options->output, diag);
 }

@@ -1,6 +1,7 @@
 /* Measuring and cutting text by the cells that it takes on a terminal. */
 #include "views/display/fit.h"
 
+#include <langinfo.h>
 #include <stdio.h>
 #include <wchar.h>
 
@@ -22,6 +23,11 @@ static const struct {
 } stand_ins[] = {
     {U'…', ".."}, {U'·', "-"}, {U'µ', "u"}, {U'×', "x"}, {U'Δ', "d"}, {U'›', ">"}, {U'σ', "s"}, {U'─', "-"},
 };
+
+struct display display_of_locale(void)
+{
+    return (struct display){.ascii = strcmp(nl_langinfo(CODESET), "UTF-8") != 0};
+}
 
 static void spell_out(struct glyph *glyph, uint32_t code_point, bool as_byte)
 {

@@ -11,6 +11,9 @@ struct display {
     bool whole_names; /* functions' names are cut at the right, not shortened */
 };
 
+/* ASCII, unless the locale is UTF-8. */
+struct display display_of_locale(void);
+
 /* The cells that fit_text() would take at ANY_WIDTH. */
 size_t text_cells(struct slice text, struct display display);
 

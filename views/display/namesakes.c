@@ -16,6 +16,8 @@ static bool group_items(struct grouped *grouped, struct namesake *by_item, uint3
     struct text name = {0};
     bool ok = id_map_reserve(&leaders, count);
     for (item_id item = 0; ok && item < count; item++) {
+        if (!items_is_used(grouped->items, item))
+            continue;
         text_truncate(&name, 0);
         short_name(items_name(grouped->items, item), &name);
         const item_id leader = grouped->leaders[item] = id_map_intern(&leaders, hash_slice(text_slice(&name)), item);

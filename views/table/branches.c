@@ -51,6 +51,7 @@ void branches_close(struct table *table)
     struct branches *branches = branches_of(table);
     vector_free(&branches->marks);
     vector_free(&branches->listing);
+    vector_free(&branches->sorted_roots);
     vector_free(&branches->ancestors);
     vector_free(&branches->spans);
     id_map_free(&branches->counterparts);
@@ -169,12 +170,16 @@ bool branches_list(struct table *table, bool is_full, id_vector *listing, struct
     const size_t limit = table->state.top ? table->state.top : SIZE_MAX;
     id_vector stack = {0};
     listing->count = 0;
-    bool ok = branches_grow(table, diag) && push_children(table, TREE_TOP, &stack, diag);
+    id_vector *roots = &branches_of(table)->sorted_roots;
+    bool ok = branches_grow(table, diag) && (roots->count || push_children(table, TREE_TOP, roots, diag)) &&
+              diag_allocated(diag, vector_extend(&stack, roots->count, 0));
+    if (ok && roots->count)
+        memcpy(stack.items, roots->items, roots->count * sizeof *roots->items);
     while (ok && stack.count && listing->count < limit) {
         const branch_id branch = stack.items[--stack.count];
         const bool descends = branch_is_open(table, branch) || (is_full && mark_of(table, branch)->is_expanded);
-        ok = diag_allocated(diag, vector_push(listing, branch)) && diag_step(diag, 0) &&
-             (!descends || push_children(table, branch, &stack, diag));
+        ok = diag_allocated(diag, vector_push(listing, branch)) &&
+             (!descends || (diag_step(diag, 0) && push_children(table, branch, &stack, diag)));
     }
     vector_free(&stack);
     if (!ok)
@@ -242,16 +247,23 @@ struct row_look branches_look(const struct table *table, uint32_t entry)
     };
 }
 
-/* The names are as a zoom is read: from the root down, or for callers from the function up. */
+/* As much of the path's end as leaves the rule room for the rest. */
 static void describe_path(struct table *table, branch_id branch, struct display display, struct text *out)
 {
-    enum { MOST_NAMED = 3 };
+    enum { MOST_NAMED = 8, PATH_CELLS = 46 };
     const struct tree *tree = branches_of(table)->tree;
+    const char *arrow = branches_go_down(table) ? " › " : " from ";
+    const size_t start = out->length;
     branch_id path[MOST_NAMED];
     size_t count = 0;
-    for (; branch != TREE_TOP && count < MOST_NAMED; branch = tree_branch(tree, branch)->parent)
+    for (; branch != TREE_TOP && count < MOST_NAMED; branch = tree_branch(tree, branch)->parent) {
+        text_append_string(out, count ? arrow : "");
+        table_append_item_name(table, tree_branch(tree, branch)->item, display, out);
+        if (count && text_cells(slice_from(text_slice(out), start), display) > PATH_CELLS)
+            break;
         path[count++] = branch;
-    const char *arrow = branches_go_down(table) ? " › " : " from ";
+    }
+    text_truncate(out, start);
     if (branch != TREE_TOP)
         text_format(out, "…%s", arrow);
     while (count--) {

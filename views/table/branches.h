@@ -35,6 +35,7 @@ struct branches {
     enum tree_direction direction;
     VECTOR(struct branch_mark) marks; /* by branch */
     bool is_expanded, is_cut;
+    id_vector sorted_roots;          /* last first; kept, since the callers have one for each function */
     id_vector listing;               /* every branch that a search covers, in order; empty until one needs it */
     struct id_map counterparts;      /* from (companion, branch) to its branch there */
     VECTOR(struct slice) ancestors;  /* the names above a zoom */

@@ -17,7 +17,7 @@ enum cell_type {
     CELL_ADDRESS,        /* address */
     CELL_FLAG,           /* number: 0 or 1 */
     CELL_TEXT,           /* text, cut at the right; this and the types below stand flush left */
-    CELL_PATH,           /* text, cut at the left, with ":number" for people if number is not 0 */
+    CELL_PATH,           /* text; people see its last part, and ":number" unless number is 0 */
     CELL_NAME,           /* text, shortened as a function's name is */
 };
 

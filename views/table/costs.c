@@ -180,6 +180,14 @@ void describe_figure(struct figure figure, enum cell_type type, enum unit unit, 
         text_append_byte(out, '%');
 }
 
+void append_on_one_line(struct text *out, struct slice lines)
+{
+    for (struct slice line; slice_take_line(&lines, &line);) {
+        text_append(out, slice_trim(line));
+        text_append_string(out, lines.length ? " " : "");
+    }
+}
+
 void describe_count(size_t count, const char *noun, struct text *out)
 {
     figure_grouped(out, (double)count);

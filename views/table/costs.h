@@ -39,6 +39,8 @@ void describe_place(const struct table *table, item_id item, struct text *out);
 /* " · ~ the reason", if any of the costs is an estimate. */
 void describe_estimate(const struct costs *costs, struct text *out);
 void describe_figure(struct figure figure, enum cell_type type, enum unit unit, struct text *out);
+/* Joins the lines with blanks. */
+void append_on_one_line(struct text *out, struct slice lines);
 /* "1 caller", "2 callers" */
 void describe_count(size_t count, const char *noun, struct text *out);
 

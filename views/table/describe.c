@@ -46,7 +46,7 @@ static void describe_threads(const struct table *table, struct text *out)
     } else if (part->thread_count == 1) {
         const struct thread *thread = &profile->threads.items[part->threads[0]];
         text_format(out, "thread %s", profile_string(profile, thread->id));
-        if (thread->name != EMPTY_STRING && thread->name != thread->id)
+        if (thread->name != EMPTY_STRING && thread->name != thread->id && !table->base)
             text_format(out, " %s", profile_string(profile, thread->name));
     } else {
         text_format(out, "threads %s (%zu of %zu)", table->state.threads, part->thread_count, profile->threads.count);

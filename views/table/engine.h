@@ -77,8 +77,9 @@ struct table {
     struct sums *sums;              /* the same, or with `per_thread` one thread of it */
     const struct part *part, *base; /* of `sums`; `base` is NULL without a baseline */
     struct items *items;
-    id_vector subject;          /* items; may be empty */
-    const char *missed_subject; /* what the state named, if nothing has that name */
+    const struct items *function_items; /* under another grouping, once a name has been shown */
+    id_vector subject;                  /* items; may be empty */
+    const char *missed_subject;         /* what the state named, if nothing has that name */
     const char *why_no_data;
 
     void *data; /* the view's */

@@ -38,7 +38,7 @@ static size_t measure_entry(struct table *table, size_t column, uint32_t entry, 
     const size_t usual = cell.is_known ? usual_width(table->columns.items[column].type, cell.unit) : 0;
     text_truncate(scratch, 0);
     return larger(usual + cell.is_estimate,
-                  table_show_entry(table, entry, column, (struct display){0}, ANY_WIDTH, scratch));
+                  table_show_entry(table, entry, column, display_of_locale(), ANY_WIDTH, scratch));
 }
 
 /* The first rows, and a sample of the rest that ends with the last. */
@@ -50,7 +50,7 @@ static size_t measure(struct table *table, size_t index)
     const struct table_column *column = &table->columns.items[index];
     const size_t count = table->rows.count ? table->rows.count : table->entry_count;
     const bool samples_entries = table->state.per_thread && !table_is_tree(table);
-    size_t width = text_cells(slice_of(column->title), (struct display){0});
+    size_t width = text_cells(slice_of(column->title), display_of_locale());
     struct text scratch = {0};
     for (size_t i = 0; (table->rows.count || samples_entries) && i < count && i < 2 * SAMPLE_SIZE; i++) {
         const size_t stride = larger(1, count / SAMPLE_SIZE - 1 + (count < SAMPLE_SIZE));

@@ -1,5 +1,5 @@
 /* A table's life: selecting, asking the view for its entries, and closing. */
-#include "views/table/engine.h"
+#include "views/table/costs.h"
 
 static uint32_t features_of(const struct table *table)
 {
@@ -22,10 +22,16 @@ static void take_sums(struct table *table, struct sums *sums)
     table->bar_scale = table->part->whole.value;
 }
 
+/* The screen has the reason in place of rows. An export gives what little there is, with a warning. */
+static bool stays_empty(const struct table *table)
+{
+    return table->why_no_data && table->use == TABLE_TO_BROWSE;
+}
+
 static bool open_entries(struct table *table, struct diag *diag)
 {
     table->data = memory_zeroed(1, table->methods->data_size);
-    return diag_allocated(diag, table->data) && table->methods->open(table, diag);
+    return diag_allocated(diag, table->data) && (stays_empty(table) || table->methods->open(table, diag));
 }
 
 static void close_entries(struct table *table)
@@ -123,7 +129,7 @@ static bool add_companions(struct table *table, struct diag *diag)
 {
     const struct profile *profile = table->part->profile;
     const struct metric *metric = table->part->metric;
-    if (!table->methods->identity && !table->methods->counterpart)
+    if (stays_empty(table) || (!table->methods->identity && !table->methods->counterpart))
         return true;
     if (!table->state.also && table->methods->shows_companion && metric->companion != EMPTY_STRING)
         return add_companion(table, profile_slice(profile, metric->name), diag) &&
@@ -138,7 +144,7 @@ static bool add_companions(struct table *table, struct diag *diag)
 
 static bool arrange(struct table *table, struct diag *diag)
 {
-    if (table->why_no_data && table->use == TABLE_TO_BROWSE)
+    if (stays_empty(table))
         return true;
     return table_match_companions(table, diag) &&
            (table->methods->arrange ? table->methods->arrange : table_arrange)(table, diag);
@@ -150,11 +156,9 @@ static void check_for_data(struct table *table)
         table->why_no_data = table->methods->why_no_data(table->query, table->sums);
     if (!table->why_no_data || table->use != TABLE_TO_EXPORT)
         return;
-    struct text *why = &table->scratch->cell;
-    table_describe_emptiness(table, why);
-    for (size_t i = 0; i < why->length; i++)
-        if (why->data[i] == '\n')
-            why->data[i] = ' ';
+    struct text *lines = &table->scratch->name, *why = &table->scratch->cell;
+    table_describe_emptiness(table, lines);
+    append_on_one_line(why, text_slice(lines));
     diag_warn(&table->scratch->notes, NOWHERE, "%s", text_string(why));
 }
 

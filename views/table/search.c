@@ -68,6 +68,15 @@ static bool has_merged_frames(const struct table *table)
     return false;
 }
 
+/* Names lie in memory in the order of the entries, and an item's match is remembered. */
+static void match_in_memory_order(struct table *table, struct diag *diag)
+{
+    if (!table->state.view->lists_functions || table_is_tree(table) || table->filter)
+        return;
+    for (uint32_t entry = 0; entry < table->entry_count; entry++)
+        entry_matches(table, table->search, entry, diag);
+}
+
 bool table_search(struct table *table, size_t row, int step, struct search_result *result, struct diag *diag)
 {
     *result = (struct search_result){.row = NO_ROW};
@@ -75,6 +84,7 @@ bool table_search(struct table *table, size_t row, int step, struct search_resul
         return true;
     if (table->state.view->shape == SHAPE_TREE)
         return search_tree(table, row, step, result, diag);
+    match_in_memory_order(table, diag);
     search_among(table, &table->rows, row, step, result, diag);
     result->is_cut_short = table_is_flame(table) && has_merged_frames(table);
     return diag_ok(diag);

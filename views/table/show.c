@@ -12,23 +12,35 @@ static bool names_code(const struct table *table)
     return grouping == GROUP_FUNCTION || grouping == GROUP_LINE || grouping == GROUP_ADDRESS;
 }
 
-/* What tells an item from those that look like it: "#2", or a line's place. */
+/* Lines and addresses are numbered as their functions are. */
+static const struct items *function_items(struct table *table)
+{
+    if (table->function_items || items_grouping(table->items) == GROUP_FUNCTION)
+        return table->function_items ? table->function_items : table->items;
+    struct view_state by_function = table->state;
+    by_function.group_by = "function";
+    by_function.zoom = NULL;
+    struct sums *sums = workspace_select(table->workspace, &by_function, &table->scratch->notes);
+    table->function_items = sums ? sums_items(sums) : NULL;
+    sums_release(sums);
+    return table->function_items;
+}
+
+/* What tells an item from those that look like it: "#2", and a line's place. */
 static void append_distinction(struct table *table, item_id item, struct display display, struct text *out)
 {
-    const enum grouping grouping = items_grouping(table->items);
-    if (grouping == GROUP_LINE) {
-        const struct item line = items_get(table->items, item);
-        if (line.line)
-            text_format(out, " %.*s:%u", SLICE_SHOWN(slice_base_name(line.file)), line.line);
-    } else if (grouping == GROUP_FUNCTION) {
-        const struct namesakes *namesakes = workspace_namesakes(table->workspace, table->items);
-        if (!diag_allocated(&table->scratch->notes, namesakes))
-            return;
-        const struct namesake namesake = namesakes->by_item.items[item];
-        const uint32_t ordinal = display.whole_names ? namesake.among_whole : namesake.among_short;
-        if (ordinal)
-            text_format(out, "#%u", ordinal);
-    }
+    const item_id function = items_function(table->items, item);
+    const struct items *functions = function == NO_ID ? NULL : function_items(table);
+    const struct namesakes *namesakes = functions ? workspace_namesakes(table->workspace, functions) : NULL;
+    if (!functions || !diag_allocated(&table->scratch->notes, namesakes))
+        return;
+    const struct namesake namesake = namesakes->by_item.items[function];
+    const uint32_t ordinal = display.whole_names ? namesake.among_whole : namesake.among_short;
+    if (ordinal)
+        text_format(out, "#%u", ordinal);
+    const struct item place = items_get(table->items, item);
+    if (items_grouping(table->items) == GROUP_LINE && place.line)
+        text_format(out, " %.*s:%u", SLICE_SHOWN(slice_base_name(place.file)), place.line);
 }
 
 static void append_name(const struct table *table, struct slice name, struct display display, struct text *out)
@@ -72,7 +84,7 @@ static size_t show_text(struct table *table, enum cell_type type, struct cell ce
     if (type == CELL_NAME)
         append_name(table, cell.text, display, shown);
     else
-        text_append(shown, cell.text);
+        text_append(shown, type == CELL_PATH && !display.whole_names ? slice_base_name(cell.text) : cell.text);
     const size_t length = shown->length;
     if (type == CELL_NAME && cell.is_known && cell.item != NO_ID)
         append_distinction(table, cell.item, display, shown);

@@ -9,7 +9,7 @@ static bool find_named(const struct items *items, struct slice name, id_vector *
 {
     const uint32_t count = items_count(items);
     for (item_id item = 0; item < count; item++)
-        if (slice_equal(items_name(items, item), name) && !vector_push(found, item))
+        if (slice_equal(items_name(items, item), name) && items_is_used(items, item) && !vector_push(found, item))
             return false;
     return true;
 }
@@ -134,6 +134,8 @@ void table_describe_absent_subject(struct table *table, struct text *message)
             text_append_string(message, " is ignored");
         else if (filter && !any_matches((struct word_list){&filter, 1}, name))
             text_append_string(message, " does not match the filter");
+        else if (table->items != sums_items(table->sums))
+            text_append_string(message, " has no address of its own here");
         else
             text_append_string(message, " has no cost here");
     }

@@ -4,11 +4,11 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "core/base/number.h"
+#include "core/base/decimal.h"
 #include "core/base/output_file.h"
 #include "views/write/writer.h"
 
-enum { DRAIN_SIZE = 1 << 16 };
+enum { DRAIN_SIZE = 1 << 16, LONGEST_STEM = 40 };
 
 static const struct writer *const writers[] = {
     [EXPORT_TEXT] = &text_writer, [EXPORT_CSV] = &csv_writer, [EXPORT_JSON] = &json_writer, [EXPORT_TSV] = &tsv_writer};
@@ -27,7 +27,7 @@ void append_exact_figure(struct text *out, enum cell_type type, const struct cel
     else if (type == CELL_FLAG)
         text_append_string(out, cell->number != 0 ? "true" : "false");
     else
-        text_append(out, (struct slice){digits, number_format(cell->number + 0.0, digits)});
+        text_append(out, (struct slice){digits, decimal_format(cell->number + 0.0, digits)});
 }
 
 static bool drain(struct destination destination, struct diag *diag)
@@ -174,14 +174,15 @@ void export_suggest_path(const struct export *export, struct text *out)
     struct slice title = profile_slice(profile, profile->title);
     while (slice_take_end(&title, "/"))
         continue;
-    title = slice_head(slice_base_name(title), 40);
+    title = slice_base_name(title);
+    title = slice_head(slice_take_field(&title, '.'), LONGEST_STEM);
     const size_t start = out->length;
     for (size_t i = 0; i < title.length; i++) {
         const char c = title.data[i];
         if (is_letter(c) || is_digit(c))
             text_append_byte(out, c);
         else if (out->length > start)
-            text_append_byte(out, (char)(c == '.' || c == '_' ? c : '-'));
+            text_append_byte(out, (char)(c == '_' ? c : '-'));
     }
     text_format(out, "%s-%s%s", out->length > start ? "" : "profile", export->state->view->name,
                 writers[export->format]->extension);
