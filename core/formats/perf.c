@@ -71,10 +71,12 @@ static bool read_samples(struct reading *reading, struct stream *text, struct pe
 static bool read_data_file(struct reading *reading, struct stream *data, struct perf_recording *recording)
 {
     struct perf_script script;
-    if (!perf_script_start(&script, reading->files[0], data, reading->diag))
+    if (!perf_script_start(&script, reading->files[0], data, recording->binaries, reading->diag))
         return false;
     read_samples(reading, script.text, recording);
-    return perf_script_finish(&script, recording->costs.count > 0);
+    /* Without call chains the addresses are absolute, and cannot be looked up. */
+    return perf_script_finish(&script, recording->costs.count > 0) &&
+           (recording->has_one_line_samples || perf_binaries_open(recording->binaries, reading));
 }
 
 static bool read_text(struct reading *reading, struct stream *text, struct perf_recording *recording)
@@ -90,7 +92,8 @@ static bool read_run(struct reading *reading)
     struct stream *stream = source_open(reading->files[0], STREAM_BINARY, reading->diag);
     if (!stream)
         return false;
-    struct perf_recording recording = {0};
+    struct perf_binaries binaries = {0};
+    struct perf_recording recording = {.binaries = &binaries};
     bool is_read;
     if (perf_is_data_file(stream_peek(stream, strlen("PERFILE2")))) {
         is_read = read_data_file(reading, stream, &recording);
@@ -104,6 +107,7 @@ static bool read_run(struct reading *reading)
                        PERF_BLIND_SPOTS " This recording has no callers either. For those:\nperf record -g COMMAND");
     is_read = is_read && perf_recording_build(&recording, reading);
     perf_recording_free(&recording);
+    perf_binaries_free(&binaries);
     return is_read;
 }
 
@@ -119,7 +123,7 @@ const struct reader reader_perf = {
             [ADVICE_THREADS] = "Threads need the field tid:\nperf script -F +tid",
             [ADVICE_TIMELINE] = "The timeline needs the field time:\nperf script -F +time",
             [ADVICE_ADDRESSES] = "Addresses need the field ip:\nperf script -F +ip,+sym,+dso",
-            [ADVICE_SOURCE] = "perf prints source lines only when asked:\n"
+            [ADVICE_SOURCE] = "Lines need a program built with -g, and then perf.data itself, recorded with -g; or:\n"
                               "perf script -F +srcline --full-source-path | ncprof",
         },
 };

@@ -237,6 +237,21 @@ def test_both_outputs_of_a_real_recording_agree(recording, options):
             assert from_report[name] == approx(from_samples[name], abs=whole * 2e-4)
 
 
+def test_real_recording_has_lines_but_not_from_another_build(recording, tmp_path):
+    need_library("libdw")
+    source = (DATA / "programs" / "two_spinners.c").read_text().splitlines()
+    hottest = rows("--group-by=line", "--top=1", recording)[0]
+    assert hottest["function"] == "spin" and hottest["file"].endswith("two_spinners.c")
+    assert "for (" in "".join(source[int(hottest["line"]) - 2:int(hottest["line"])])
+    call_site = next(row for row in rows("--group-by=line", recording) if row["function"] == "helper")
+    assert "spin(" in source[int(call_site["line"]) - 1]
+
+    shutil.copy(recording.parent / "spinners", tmp_path / "spinners")
+    record(tmp_path, "-o", "perf.data")
+    compile_c("two_spinners.c", tmp_path / "spinners", "-pthread", "-O1")
+    assert not any(row["file"].endswith("two_spinners.c") for row in rows(tmp_path / "perf.data"))
+
+
 def test_real_recording_from_anywhere(recording, tmp_path):
     wanted = figures("total", recording)
     shutil.copy(recording, tmp_path / "-i")

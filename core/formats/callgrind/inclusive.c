@@ -4,8 +4,6 @@
 
 #include <math.h>
 
-#include "core/base/cycles.h"
-
 /* Two measures of the cost of an entry, or of a whole cycle. A root has only the second; where the writer dropped or
  * toggled off a part, the first is the fuller. */
 struct flow {
@@ -46,8 +44,8 @@ static bool find_pairs(struct inclusive *inclusive)
     }
     id_map_free(&numbers);
     inclusive->pair_count = edges.count;
-    has_room = has_room && cycles_find(edges.items, inclusive->has_levels ? 0 : edges.count,
-                                       (uint32_t)graph->functions.count, inclusive->cycle_leaders);
+    has_room = has_room && components_find(&inclusive->cycles, (uint32_t)graph->functions.count, edges.items,
+                                           inclusive->has_levels ? 0 : edges.count);
     vector_free(&edges);
     return has_room;
 }
@@ -58,12 +56,11 @@ bool inclusive_init(struct inclusive *inclusive, const struct graph *graph)
     *inclusive = (struct inclusive){.graph = graph,
                                     .functions = memory_alloc(function_count, sizeof(struct function_cost)),
                                     .calls = memory_alloc(call_count, sizeof(struct call_cost)),
-                                    .cycle_leaders = memory_alloc(function_count, sizeof(uint32_t)),
                                     .pair_of_call = memory_alloc(call_count, sizeof(uint32_t)),
                                     .function_flows = memory_alloc(function_count, sizeof(struct flow)),
                                     .cycle_flows = memory_alloc(function_count, sizeof(struct flow))};
-    if (!inclusive->functions || !inclusive->calls || !inclusive->cycle_leaders || !inclusive->pair_of_call ||
-        !inclusive->function_flows || !inclusive->cycle_flows || !find_pairs(inclusive))
+    if (!inclusive->functions || !inclusive->calls || !inclusive->pair_of_call || !inclusive->function_flows ||
+        !inclusive->cycle_flows || !find_pairs(inclusive))
         return false;
     inclusive->pairs = memory_alloc(inclusive->pair_count, sizeof(struct pair_cost));
     return inclusive->pairs != NULL;
@@ -79,7 +76,7 @@ static double add_places(struct inclusive *inclusive, size_t event)
         const uint32_t function = entry_function(entry);
         const double cost = graph->place_costs.items[i * graph->event_count + event];
         inclusive->functions[function].self += cost;
-        inclusive->cycle_flows[inclusive->cycle_leaders[function]].own_and_outgoing += cost;
+        inclusive->cycle_flows[inclusive->cycles.of_vertex[function]].own_and_outgoing += cost;
         if (!entry_has_level(entry))
             inclusive->function_flows[function].own_and_outgoing += cost;
         ceiling += larger(cost, 0);
@@ -103,8 +100,8 @@ static void add_calls(struct inclusive *inclusive, size_t event)
         if (!entry_has_level(callee))
             inclusive->function_flows[entry_function(callee)].incoming += cost;
 
-        struct flow *from = &inclusive->cycle_flows[inclusive->cycle_leaders[entry_function(caller)]];
-        struct flow *to = &inclusive->cycle_flows[inclusive->cycle_leaders[entry_function(callee)]];
+        struct flow *from = &inclusive->cycle_flows[inclusive->cycles.of_vertex[entry_function(caller)]];
+        struct flow *to = &inclusive->cycle_flows[inclusive->cycles.of_vertex[entry_function(callee)]];
         if (from != to) {
             from->own_and_outgoing += cost;
             to->incoming += cost;
@@ -123,7 +120,7 @@ static void settle_functions(struct inclusive *inclusive, double ceiling)
 {
     for (size_t i = 0; i < inclusive->graph->functions.count; i++) {
         struct function_cost *function = &inclusive->functions[i];
-        const struct flow *cycle = &inclusive->cycle_flows[inclusive->cycle_leaders[i]];
+        const struct flow *cycle = &inclusive->cycle_flows[inclusive->cycles.of_vertex[i]];
         double cost = cost_of_flow(&inclusive->function_flows[i]);
         function->is_estimate = cycle->is_cycle;
         if (cycle->is_cycle && cost > cost_of_flow(cycle))
@@ -148,7 +145,7 @@ static void settle_calls(struct inclusive *inclusive)
         struct pair_cost *pair = &inclusive->pairs[inclusive->pair_of_call[i]];
         const double limit = inclusive->functions[callee].inclusive;
         call->is_estimate =
-            !inclusive->has_levels && inclusive->cycle_leaders[caller] == inclusive->cycle_leaders[callee];
+            !inclusive->has_levels && inclusive->cycles.of_vertex[caller] == inclusive->cycles.of_vertex[callee];
         if (pair->stated <= limit || limit < 0)
             continue;
         pair->stated_so_far += call->cost;
@@ -175,7 +172,7 @@ void inclusive_free(struct inclusive *inclusive)
 {
     memory_free(inclusive->functions);
     memory_free(inclusive->calls);
-    memory_free(inclusive->cycle_leaders);
+    components_free(&inclusive->cycles);
     memory_free(inclusive->pair_of_call);
     memory_free(inclusive->function_flows);
     memory_free(inclusive->cycle_flows);

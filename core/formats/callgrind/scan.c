@@ -2,6 +2,7 @@
 #include "core/formats/callgrind/scan.h"
 
 #include "core/base/number.h"
+#include "core/formats/shared/word_numbers.h"
 
 enum {
     MOST_TOKENS_OF_A_LINE = 1 + MOST_NUMBERS,
@@ -25,17 +26,6 @@ static const struct name_key {
     {"cob", LINE_CALLEE_MODULE}, {"fl", LINE_FILE},       {"fi", LINE_FILE},           {"fe", LINE_FILE},
     {"ob", LINE_MODULE},         {"jfi", LINE_JUMP_FILE}, {"jfn", LINE_JUMP_FUNCTION},
 };
-
-/* Eight bytes, the first of them lowest. */
-static inline uint64_t word_at(const char *at)
-{
-    uint64_t word;
-    memcpy(&word, at, sizeof word);
-#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
-    word = __builtin_bswap64(word);
-#endif
-    return word;
-}
 
 static void put_text(union token *out, struct slice text)
 {

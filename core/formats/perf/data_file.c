@@ -107,7 +107,8 @@ static void start_process(struct perf_script *script, const char *input_name, in
         script->text = stream_from_fd(script->process.output, script->name, script->diag);
 }
 
-bool perf_script_start(struct perf_script *script, struct source *source, struct stream *data, struct diag *diag)
+bool perf_script_start(struct perf_script *script, struct source *source, struct stream *data,
+                       struct perf_binaries *binaries, struct diag *diag)
 {
     *script = (struct perf_script){.name = source->name, .diag = diag};
     /* The file goes to perf as its standard input, so that no name of the user's is among the arguments. */
@@ -121,7 +122,7 @@ bool perf_script_start(struct perf_script *script, struct source *source, struct
     if (input < 0)
         input = copy_to_temporary_file(data);
     script->complaints = open_temporary_file();
-    if (input >= 0 && diag_allocated(diag, !input_name.failed))
+    if (input >= 0 && diag_allocated(diag, !input_name.failed && perf_binaries_read(binaries, input)))
         start_process(script, input_name.data, input);
     if (input >= 0)
         close(input);

@@ -3,7 +3,7 @@
 #define NCPROF_FORMATS_PERF_DATA_FILE_H
 
 #include "core/base/process.h"
-#include "core/input/source.h"
+#include "core/formats/perf/source_lines.h"
 
 /* A running `perf script`. */
 struct perf_script {
@@ -15,8 +15,10 @@ struct perf_script {
 };
 
 bool perf_is_data_file(struct slice bytes);
-/* `data` is the source's content, of which nothing has been taken. False on failure, with nothing left to finish. */
-bool perf_script_start(struct perf_script *script, struct source *source, struct stream *data, struct diag *diag);
+/* `data` is the source's content, of which nothing has been taken. Fills `binaries`.
+ * False on failure, with nothing left to finish. */
+bool perf_script_start(struct perf_script *script, struct source *source, struct stream *data,
+                       struct perf_binaries *binaries, struct diag *diag);
 /* Ends perf and passes on what it said: as a warning if it gave samples, or else as the error. */
 bool perf_script_finish(struct perf_script *script, bool gave_samples);
 

@@ -22,6 +22,7 @@ struct resolver {
     struct strings modules; /* numbered as the mappings are */
     struct mappings mappings;
     struct address_frames *lookup; /* or NULL */
+    struct perf_binaries *binaries;
 };
 
 static bool is_jit_map(struct slice module)
@@ -76,16 +77,25 @@ static bool add_site(struct resolver *resolver, const struct perf_frame *frame, 
     return vector_push(&resolver->sites, builder_site(resolver->builder, &site));
 }
 
-static bool add_named_sites(struct resolver *resolver, const struct perf_frame *frame)
+static bool add_named_sites(struct resolver *resolver, struct perf_frame *frame, bool is_leaf)
 {
+    const struct symbol_frame *found = perf_binaries_find(resolver->binaries, frame, is_leaf);
+    const struct slice function_file = found ? found->function_file : frame->file;
+    if (found) {
+        frame->file = found->file;
+        frame->line = found->line;
+    }
     const bool is_jit = is_jit_map(frame->module);
     bool is_inlined = frame->is_inlined;
     for (struct slice rest = frame->symbol; rest.length; is_inlined = true) {
         /* perf-map-agent writes a Java method with those inlined into it: "La/B;::f->Lc/D;::g". */
         const struct slice name = is_jit ? slice_head(rest, slice_find(rest, "->L")) : rest;
         rest = slice_from(rest, name.length + strlen("->"));
-        struct function_spec function = {
-            .name = name, .module = frame->module, .file = frame->file, .identity = SAME_MODULE};
+        struct function_spec function = {.name = name,
+                                         .module = frame->module,
+                                         .file = function_file,
+                                         .line = found ? found->function_line : 0,
+                                         .identity = SAME_MODULE};
         if (is_jit)
             parse_node_name(&function);
         if (!add_site(resolver, frame, builder_function(resolver->builder, &function), is_inlined))
@@ -119,7 +129,7 @@ static const struct site_run *run_of(struct resolver *resolver, uint32_t frame_n
         struct perf_frame frame = resolver->frames.items[text];
         frame.module = resolver->frames.items[host].module;
         frame.is_inlined = host != text;
-        if (!(frame.symbol.length ? add_named_sites(resolver, &frame)
+        if (!(frame.symbol.length ? add_named_sites(resolver, &frame, frame_number & 1)
                                   : add_unnamed_sites(resolver, &frame, frame_number & 1)) ||
             !vector_push(&resolver->runs, (struct site_run){first, (uint32_t)resolver->sites.count - first}))
             return NULL;
@@ -175,7 +185,7 @@ static bool prepare_lookup(struct resolver *resolver, const struct perf_recordin
 
 bool perf_build_nodes(const struct perf_recording *recording, struct reading *reading, id_vector *nodes)
 {
-    struct resolver resolver = {.builder = reading->builder};
+    struct resolver resolver = {.builder = reading->builder, .binaries = recording->binaries};
     bool has_memory = vector_push(nodes, ROOT_NODE) && vector_push(&resolver.hosts, NO_ID);
     for (uint32_t i = 0; has_memory && i < strings_count(&recording->frame_texts); i++)
         has_memory = vector_push(&resolver.frames, perf_parse_frame(strings_get(&recording->frame_texts, i)));

@@ -3,6 +3,7 @@
 #define NCPROF_FORMATS_PERF_RECORDING_H
 
 #include "core/formats/perf/block.h"
+#include "core/formats/perf/source_lines.h"
 #include "core/formats/perf/timeline.h"
 #include "core/formats/reader.h"
 #include "core/formats/shared/stack_tree.h"
@@ -37,6 +38,7 @@ struct perf_recording {
     VECTOR(struct perf_track) tracks;
     VECTOR(struct perf_cost) costs;
     struct id_map event_index, thread_index, track_index, cost_index;
+    struct perf_binaries *binaries; /* knows none unless the input is a perf.data */
     struct time_span span;
     bool has_times, has_call_chains, has_one_line_samples;
 };
