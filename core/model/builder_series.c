@@ -138,9 +138,8 @@ void builder_add_to(struct builder *builder, uint32_t series, uint32_t id, doubl
     if (!builder_ok(builder) || series == NO_ID || id == NO_ID)
         return;
     const uint32_t index = builder->draft_of_series.items[series];
-    struct draft *draft = index == NO_ID ? NULL : &builder->drafts.items[index];
-    if (!draft || draft->count == draft->capacity)
-        draft = draft_with_room(builder, series, 1);
+    const bool has_room = index != NO_ID && builder->drafts.items[index].count < builder->drafts.items[index].capacity;
+    struct draft *draft = has_room ? &builder->drafts.items[index] : draft_with_room(builder, series, 1);
     if (draft) {
         draft->ids[draft->count] = id;
         draft->values[draft->count++] = value;

@@ -210,8 +210,10 @@ static struct builder *read_runs(const struct runs *runs, const struct read_opti
 {
     size_t count = runs->list.count;
     struct loaded_run *loaded = memory_zeroed(count, sizeof *loaded);
-    if (!diag_allocated(diag, loaded != NULL))
+    if (!loaded) {
+        diag_out_of_memory(diag);
         return NULL;
+    }
     begin_progress(runs, diag->progress);
     for (size_t i = 0; i < count && diag_ok(diag); i++) {
         loaded[i].run = &runs->list.items[i];
@@ -302,7 +304,7 @@ static struct profile *finish_loading(struct source_set *set, source_list *input
                                       struct choices *choices, struct diag *diag)
 {
     struct diag of_load = {.progress = diag->progress};
-    struct profile *profile = diag_ok(diag) ? load_sources(inputs, options, choices, &of_load) : NULL;
+    struct profile *profile = inputs->count && diag_ok(diag) ? load_sources(inputs, options, choices, &of_load) : NULL;
     of_load.warnings.count = 0;
     of_load.partial = false;
     diag_absorb(diag, &of_load, 0);
