@@ -1,9 +1,6 @@
 /* A profile with its baselines and their queries. */
 #include "views/workspace.h"
 
-#include <limits.h>
-#include <stdlib.h>
-
 #include "core/base/output_file.h"
 #include "views/display/namesakes.h"
 #include "views/table/engine.h"
@@ -23,6 +20,7 @@ struct workspace {
     VECTOR(struct pairing) pairings;
     VECTOR(struct namesakes) namesakes;
     struct diag warnings;
+    struct text paths_read; /* each ended by a NUL */
 };
 
 struct workspace *workspace_adopt(struct profile *profile, struct word_list inputs, const struct load_options *options,
@@ -39,8 +37,16 @@ struct workspace *workspace_adopt(struct profile *profile, struct word_list inpu
 struct workspace *workspace_load(struct word_list inputs, const struct load_options *options, struct state_pool *pool,
                                  struct choices *choices, struct diag *diag)
 {
-    struct profile *profile = load_profile(inputs.items, inputs.count, options, choices, diag);
-    return profile ? workspace_adopt(profile, inputs, options, pool, diag) : NULL;
+    struct text paths_read = {0};
+    struct load_options noting = *options;
+    noting.paths_read = &paths_read;
+    struct profile *profile = load_profile(inputs.items, inputs.count, &noting, choices, diag);
+    struct workspace *workspace = profile ? workspace_adopt(profile, inputs, options, pool, diag) : NULL;
+    if (workspace)
+        workspace->paths_read = paths_read;
+    else
+        text_free(&paths_read);
+    return workspace;
 }
 
 void workspace_free(struct workspace *workspace)
@@ -56,6 +62,7 @@ void workspace_free(struct workspace *workspace)
     vector_free(&workspace->namesakes);
     vector_free(&workspace->pairings);
     diag_free(&workspace->warnings);
+    text_free(&workspace->paths_read);
     profile_free(workspace->profile);
     memory_free(workspace);
 }
@@ -93,10 +100,11 @@ const struct load_options *workspace_load_options(const struct workspace *worksp
 }
 
 /* --format and --binary tell of the profile: a baseline is often a saved file, and always of another build. */
-static struct profile *load_baseline(const struct workspace *workspace, const char *path, struct diag *diag)
+static struct profile *load_baseline(struct workspace *workspace, const char *path, struct diag *diag)
 {
     struct load_options options = *workspace->options;
     options.format = options.read.binary = NULL;
+    options.paths_read = &workspace->paths_read;
     return load_profile(&path, 1, &options, NULL, diag);
 }
 
@@ -170,42 +178,21 @@ bool workspace_has_data(struct workspace *workspace, const struct view_state *st
     return has_data;
 }
 
-static bool lies_in(const char *path, const char *folder)
+static bool is_file(const char *path, const char *input)
 {
-    char real_path[PATH_MAX], real_folder[PATH_MAX];
-    if (!realpath(path, real_path) || !realpath(folder, real_folder))
-        return false;
-    struct slice rest = slice_of(real_path);
-    return slice_take(&rest, real_folder) && (slice_starts(rest, "/") || strcmp(real_folder, "/") == 0);
-}
-
-/* Of the files in an input folder, earlier exports may be replaced; what loads as a profile may not. */
-static bool is_read_through(const struct workspace *workspace, const char *path, const char *input)
-{
-    if (!input || !output_is_file(path, path))
-        return false;
-    if (output_is_file(path, input))
-        return true;
-    if (!lies_in(path, input))
-        return false;
-    struct diag diag = {0};
-    struct profile *profile = load_profile(&path, 1, workspace->options, NULL, &diag);
-    const struct profile *own = workspace->profile;
-    const bool is_profile = profile
-                                ? slice_equal(profile_slice(profile, profile->format), profile_slice(own, own->format))
-                                : diag.failure == FAILURE_MEMORY;
-    profile_free(profile);
-    diag_free(&diag);
-    return is_profile;
+    return input && output_is_file(path, input);
 }
 
 bool workspace_reads(const struct workspace *workspace, const char *path)
 {
     const struct read_options *read = &workspace->options->read;
-    bool reads = is_read_through(workspace, path, read->binary) || is_read_through(workspace, path, read->policy);
+    if (!is_file(path, path))
+        return false;
+    /* If the list is incomplete for want of memory, any file may have been read. */
+    bool reads = workspace->paths_read.failed || is_file(path, read->binary) || is_file(path, read->policy);
     for (size_t i = 0; i < workspace->inputs.count && !reads; i++)
-        reads = is_read_through(workspace, path, workspace->inputs.items[i]);
-    for (size_t i = 0; i < workspace->pairings.count && !reads; i++)
-        reads = is_read_through(workspace, path, workspace->pairings.items[i].path);
+        reads = is_file(path, workspace->inputs.items[i]);
+    for (struct slice rest = text_slice(&workspace->paths_read); rest.length && !reads;)
+        reads = is_file(path, slice_take_field(&rest, '\0').data);
     return reads;
 }

@@ -23,7 +23,7 @@ struct state_pool *workspace_pool(const struct workspace *workspace);
 /* Warnings that are not about the profile, such as a broken theme, for every table to list. */
 bool workspace_add_warnings(struct workspace *workspace, const struct diag *from);
 const struct diag *workspace_warnings(const struct workspace *workspace);
-/* Whether writing to `path` would replace an input or a baseline, or a file of the run in an input folder. */
+/* Whether writing to `path` would replace a file that was read for the profile or a baseline. */
 bool workspace_reads(const struct workspace *workspace, const char *path);
 
 /* The query for the state's baseline, which it loads if need be. It belongs to the workspace. */

@@ -38,6 +38,21 @@ void source_set_free(struct source_set *set)
     memory_free(set);
 }
 
+void source_set_note_paths(struct source_set *set, struct text *paths)
+{
+    set->noted_paths = paths;
+}
+
+static void note_path(const struct source *source)
+{
+    struct source_set *set = source->set;
+    if (!set->noted_paths || source->member || source->is_pipe)
+        return;
+    pthread_mutex_lock(&set->lock);
+    text_append(set->noted_paths, (struct slice){source->name, strlen(source->name) + 1});
+    pthread_mutex_unlock(&set->lock);
+}
+
 struct source *source_new(struct source_set *set, const char *folder, struct slice name, struct diag *diag)
 {
     const size_t folder_length = strcmp(folder, ".") == 0 ? 0 : strlen(folder);
@@ -136,7 +151,7 @@ static struct stream *open_stored(const struct source *source, struct diag *diag
     return source->is_pipe ? stream_from_fd(fd, source->name, diag) : stream_from_file(fd, source->name, diag);
 }
 
-struct stream *source_open(struct source *source, enum stream_mode mode, struct diag *diag)
+static struct stream *open_unnoted(struct source *source, enum stream_mode mode, struct diag *diag)
 {
     if (diag->progress) {
         diag->progress->subject = source->name;
@@ -157,6 +172,12 @@ struct stream *source_open(struct source *source, enum stream_mode mode, struct 
     return NULL;
 }
 
+struct stream *source_open(struct source *source, enum stream_mode mode, struct diag *diag)
+{
+    note_path(source);
+    return open_unnoted(source, mode, diag);
+}
+
 /* Copies the start of a stream, padded as a stream's slices are. */
 static struct slice keep_head(struct stream *stream, size_t length, struct text *storage)
 {
@@ -175,7 +196,7 @@ bool source_read_head(struct source *source, struct source_head *head, struct di
     *head = (struct source_head){.source = source};
     /* A file will be opened again, and will give its warnings then. */
     struct diag unheard = {.progress = diag->progress};
-    struct stream *stream = source_open(source, STREAM_BINARY, source->is_pipe ? diag : &unheard);
+    struct stream *stream = open_unnoted(source, STREAM_BINARY, source->is_pipe ? diag : &unheard);
     if (stream) {
         head->is_whole = stream_peek(stream, length + 1).length <= length;
         head->bytes = keep_head(stream, length, &head->storage[0]);
@@ -316,5 +337,6 @@ struct source_status source_status(const struct source *source)
 
 const char *source_disk_path(const struct source *source)
 {
+    note_path(source);
     return source->member || source->is_pipe ? NULL : source->name;
 }

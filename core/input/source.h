@@ -29,6 +29,8 @@ enum stream_mode {
  * `max_expansion` is how many times its size a compressed file may grow; 0 is LIMIT_EXPANSION. */
 struct source_set *source_set_new(uint64_t max_expansion);
 void source_set_free(struct source_set *set);
+/* From now on, appends to `paths` each file on disk that is read, not merely probed, with a NUL after it. */
+void source_set_note_paths(struct source_set *set, struct text *paths);
 /* What the user named; "-" is standard input. NULL on failure. */
 struct source *source_named(struct source_set *set, const char *path, struct diag *diag);
 /* A file made of a copy of `bytes`. */

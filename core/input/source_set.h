@@ -13,12 +13,13 @@ struct source_member {
 };
 
 struct source_set {
-    pthread_mutex_t lock; /* for the arena and the pipes */
+    pthread_mutex_t lock; /* for the arena, the pipes and the noted paths */
     struct arena arena;
     uint64_t max_expansion;
     source_list pipes;
     struct strings member_names; /* with members, the map from a name to its source */
     source_list members;
+    struct text *noted_paths; /* or NULL */
 };
 
 /* A source called `name` in the folder called `folder`, which may be empty. NULL when memory runs out. */

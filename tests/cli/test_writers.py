@@ -2,12 +2,13 @@
 import json
 import os
 import resource
+import shutil
 import stat
 import subprocess
 
 import pytest
 
-from harness import NCPROF, parse_csv, rows, run
+from harness import DATA, NCPROF, parse_csv, rows, run
 from typed import SHOP, write_all
 
 UTF8 = {"LC_ALL": "C.UTF-8"}
@@ -119,6 +120,12 @@ def test_an_input_is_never_replaced(tmp_path, arguments):
     before = (tmp_path / arguments[0]).read_bytes()
     assert "input" in run("--output", *arguments, status=1).err
     assert (tmp_path / arguments[0]).read_bytes() == before
+
+
+@pytest.mark.parametrize("name", ["0001.buckets", "0002.heap", "maps", "cache.function"])
+def test_no_file_of_a_run_is_replaced(name):
+    shutil.copytree(DATA / "dmprof" / "series", "series")
+    assert "input" in run(f"--output=series/app.04242.{name}", "series", status=1).err
 
 
 def test_an_export_in_the_input_folder_may_be_replaced(tmp_path):

@@ -178,7 +178,7 @@ const struct option_entry option_table[] = {
     {"theme", "NAME", "the browser's colours", TEXT(theme)},
 
     {"format", "NAME", "the input's format, which is otherwise detected", TEXT(load.format), .section = "Input"},
-    {"binary", "FILE", "the program whose symbols name raw addresses", TEXT(load.read.binary)},
+    {"binary", "FILE", "the program, or a folder of programs and libraries, whose symbols name raw addresses", TEXT(load.read.binary)},
     {"policy", "FILE", "a dmprof policy, whose components become the rows", TEXT(load.read.policy)},
     {"remap", "OLD=NEW", "rewrite paths that start with OLD", .apply = add_remap},
     {"jobs", "N", "workers for loading; by default one for each CPU, at most 16", set_jobs, .letter = 'j'},

@@ -1,5 +1,7 @@
 /* Opening, closing and finding branches. What the user opens is kept as a list of steps that name their branches by
  * key, so that it is part of a plain state and can be replayed on another thread's tree. */
+#include <stdio.h>
+
 #include "views/table/branches.h"
 
 struct branch_step {
@@ -8,12 +10,20 @@ struct branch_step {
     enum branch_change change;
 };
 
+/* By depth, since under recursion the frames above a zoom share their names with those below. */
+static const struct row_key *ancestor_key(struct state_pool *pool, size_t depth)
+{
+    char name[sizeof "[above 18446744073709551615]"];
+    (void)snprintf(name, sizeof name, "[above %zu]", depth);
+    return pool_key(pool, NULL, slice_of(name));
+}
+
 const struct row_key *branches_key(struct table *table, uint32_t entry)
 {
     struct branches *branches = branches_of(table);
     struct state_pool *pool = workspace_pool(table->workspace);
     if (entry >= FIRST_ANCESTOR)
-        return pool_key(pool, NULL, branches->ancestors.items[entry - FIRST_ANCESTOR]);
+        return ancestor_key(pool, entry - FIRST_ANCESTOR);
     id_vector unnamed = {0};
     struct text name = {0};
     bool ok = true;
@@ -182,8 +192,8 @@ size_t branches_find_key(struct table *table, const struct row_key *key)
     const struct branches *branches = branches_of(table);
     struct diag diag = {0};
     size_t row = branches_reveal(table, find_branch(table, key, &diag), &diag);
-    for (size_t i = 0; row == NO_ROW && !key->parent && i < branches->ancestors.count; i++)
-        if (slice_is(branches->ancestors.items[i], key->name))
+    for (size_t i = 0; row == NO_ROW && !key->parent && i < branches->ancestors.count && i < table->rows.count; i++)
+        if (key == ancestor_key(workspace_pool(table->workspace), i))
             row = i;
     diag_free(&diag);
     return row;

@@ -77,7 +77,7 @@ void item_list_describe(struct table *table, uint32_t entry, struct display disp
     table_append_item_name(table, costed.item, display, detail);
     if (table->filter) {
         describe_matches(table, detail);
-    } else if (!table->base) {
+    } else if (!table->base || !costed.base) {
         describe_place(table, costed.item, detail);
         describe_calls(table, costed.now, detail);
     } else if (table->columns.items[table->lead_column].origin == table_find_column(table, "self")) {

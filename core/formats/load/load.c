@@ -326,6 +326,8 @@ struct profile *load_profile(const char *const *paths, size_t path_count, const 
 {
     struct source_set *set = source_set_new(options->max_expansion);
     source_list inputs = {0};
+    if (set)
+        source_set_note_paths(set, options->paths_read);
     if (diag_allocated(diag, set != NULL) && path_count == 0)
         add_input(&inputs, source_named(set, ".", diag), diag);
     for (size_t i = 0; i < path_count && diag_ok(diag); i++)

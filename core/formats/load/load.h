@@ -8,6 +8,7 @@ struct load_options {
     struct read_options read; /* jobs 0: the CPUs that the process may use, at most LIMIT_JOBS */
     const char *format;       /* --format, or NULL */
     uint64_t max_expansion;   /* --max-expansion, or 0 */
+    struct text *paths_read;  /* or NULL; see source_set_note_paths() */
     struct shard shard;       /* --shard: the index and count to read; a count of 0 reads everything */
     const char *const *facts; /* optional: more metadata, as key, value, key, value ... NULL */
 };
