@@ -106,6 +106,7 @@ struct table_scratch {
     struct diag notes;        /* warnings about the view, and a failure while fetching a cell */
     struct text cell, remark; /* for a `get` */
     struct text name;
+    VECTOR(uint8_t) search_answers;
     id_vector widths;      /* of the columns, as measured; 0 until then */
     double largest_change; /* in the lead column; 0 until it is measured */
 };

@@ -64,6 +64,7 @@ static void free_table(struct table *table)
         text_free(&table->scratch->remark);
         text_free(&table->scratch->name);
         vector_free(&table->scratch->widths);
+        vector_free(&table->scratch->search_answers);
     }
     memory_free(table->scratch);
     arena_free(&table->arena);

@@ -101,12 +101,35 @@ static bool sort_by(const struct sorting *sorting, size_t column, bool descends,
            diag_allocated(diag, sort_ids_by_key(sorting->order, sorting->count, sorting->keys));
 }
 
+/* Entries that are sorted together have distinct items. Where they hold much of the profile, dropping each into the
+ * place of its rank is several times faster than sorting. */
+static bool order_by_name(const struct sorting *sorting, struct diag *diag)
+{
+    enum { SPARSEST = 8 };
+    const struct table *table = sorting->table;
+    const uint32_t item_count = items_count(table->items);
+    if (!is_item_column(table, table->name_column) || sorting->count < item_count / SPARSEST)
+        return sort_by(sorting, table->name_column, false, diag);
+    const uint32_t *ranks = items_ranks(table->items, diag);
+    id_vector by_rank = {0};
+    if (!ranks || !diag_allocated(diag, vector_extend(&by_rank, item_count, 0xff)))
+        return false;
+    for (uint32_t i = 0; i < sorting->count; i++)
+        by_rank.items[ranks[entry_item(table, sorting->entries[i])]] = i;
+    uint32_t *next = sorting->order;
+    for (uint32_t rank = 0; rank < item_count; rank++)
+        if (by_rank.items[rank] != NO_ID)
+            *next++ = by_rank.items[rank];
+    vector_free(&by_rank);
+    return true;
+}
+
 /* The sort is stable, so sorting by name first leaves ties in the order of their names. */
 static bool sort_all(const struct sorting *sorting, struct diag *diag)
 {
     const struct table *table = sorting->table;
     const bool needs_names = !table->methods->ties_in_order && table->sorted_column != table->name_column;
-    return (!needs_names || sort_by(sorting, table->name_column, false, diag)) &&
+    return (!needs_names || order_by_name(sorting, diag)) &&
            sort_by(sorting, table->sorted_column, table->descends, diag);
 }
 
@@ -172,11 +195,24 @@ void reverse_ids(uint32_t *ids, size_t count)
     }
 }
 
+/* Fetching a name misses the cache, so a search remembers its answers by item. */
+static bool item_matches(const struct table *table, struct pattern *pattern, item_id item, struct diag *diag)
+{
+    enum { UNTRIED, DIFFERS, MATCHES };
+    struct table_scratch *scratch = table->scratch;
+    if (pattern != table->search || !vector_extend(&scratch->search_answers, (size_t)item + 1, UNTRIED))
+        return pattern_matches_once(pattern, item, items_name(table->items, item), diag);
+    uint8_t *answer = &scratch->search_answers.items[item];
+    if (*answer == UNTRIED)
+        *answer = pattern_matches(pattern, items_name(table->items, item), diag) ? MATCHES : DIFFERS;
+    return *answer == MATCHES;
+}
+
 bool entry_matches(const struct table *table, struct pattern *pattern, uint32_t entry, struct diag *diag)
 {
     const item_id item = entry_item(table, entry);
     if (item != NO_ID)
-        return pattern_matches_once(pattern, item, items_name(table->items, item), diag);
+        return item_matches(table, pattern, item, diag);
     const struct cell name = entry_cell(table, table->name_column, entry);
     if (pattern_matches(pattern, name.text, diag) ||
         (name.remark.length && pattern_matches(pattern, name.remark, diag)))

@@ -8,6 +8,7 @@ bool table_set_search(struct table *table, const char *pattern, struct diag *dia
         return false;
     pattern_free(table->search);
     table->search = compiled;
+    table->scratch->search_answers.count = 0;
     return true;
 }
 
