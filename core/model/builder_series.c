@@ -152,14 +152,23 @@ void builder_add(struct builder *builder, struct scope scope, column_id column, 
     builder_add_to(builder, builder_series(builder, scope, column, fact), id, value);
 }
 
+/* Adding 2^52 to a whole number from 0 up to that leaves the number in the low bits of the sum, and 2^52's own bits
+ * above them. So large series are checked with no conversion and no branch for each value. */
 static enum value_type narrowest_type(const double *values, size_t count)
 {
-    uint32_t bits = 0;
+    const uint64_t offset_bits = UINT64_C(0x433) << 52;
+    const double offset = 0x1p52;
+    uint64_t bits = 0;
+    bool has_fraction = false;
     for (size_t i = 0; i < count; i++) {
-        if (!(values[i] >= 0 && values[i] <= UINT32_MAX) || (uint32_t)values[i] != values[i])
-            return VALUE_F64;
-        bits |= (uint32_t)values[i];
+        const double shifted = values[i] + offset;
+        uint64_t shifted_bits;
+        memcpy(&shifted_bits, &shifted, sizeof shifted_bits);
+        bits |= shifted_bits ^ offset_bits;
+        has_fraction |= islessgreater(shifted - offset, values[i]);
     }
+    if (has_fraction || bits > UINT32_MAX)
+        return VALUE_F64;
     if (bits <= UINT8_MAX)
         return VALUE_U8;
     return bits <= UINT16_MAX ? VALUE_U16 : VALUE_U32;

@@ -35,6 +35,7 @@ class Bench:
         self.cache: Path = options.cache.resolve()
         self.scale: float = options.scale
         self.rounds: int = options.rounds
+        self.slow_rounds = min(self.rounds, 3)
         self.formats: list[str] = options.formats.split(",")
         self.checked: set[Path] = set()
 
@@ -115,8 +116,8 @@ class Bench:
         heading("Ten times an awkward shape, in the view that grows most (100 would be quadratic)")
         for name in shapes.WRITERS:
             small, large = self.profile(name, 0.1).path, self.profile(name).path
-            times = {view: race([self.top(path, f"--view={view}") for path in (small, large)], 3)
-                     for view in ("flat", "butterfly", "tree", "callers", "timeline")}
+            times = {view: race([self.top(path, f"--view={view}") for path in (small, large)], self.slow_rounds)
+                     for view in ("flat", "butterfly", "tree", "callers", "flame", "timeline", "threads", "addresses")}
             worst = max(times, key=lambda view: times[view][1] / times[view][0])
             before, after = times[worst]
             report(f"{name}, {worst}", after / before, None, f"{before:.3f} s, then {after:.3f} s")
@@ -127,7 +128,7 @@ class Bench:
             return skip("first screen", "less is not installed")
         heading(f"From start to the first screen of a small profile, as a ratio to {version_of(less, '--version')}")
         sample = str(HERE.parent / "data" / "massif" / "massif.out")
-        times = [(latency.seconds_to_first_screen([self.ncprof, sample], str(self.cache), b"? help"),
+        times = [(latency.seconds_to_first_screen([self.ncprof, sample], str(self.cache), b"help"),
                   latency.seconds_to_first_screen([less, sample], str(self.cache), b"massif.out")) for _ in range(21)]
         ours, theirs = (statistics.median(column) for column in zip(*times))
         report("massif", ours / theirs, 3, f"{ours * 1000:.1f} ms against {theirs * 1000:.1f} ms")
@@ -138,7 +139,7 @@ class Bench:
         heading(f"A TAU run of {len(files):,} ranks, {profile.size / MB:.0f} MB")
         listing = self.cache / "ranks.list"
         listing.write_text("\0".join(map(str, files)))
-        ours, cat = race([self.top(profile.path), ["xargs", "-0", "-a", listing, "cat"]], 3)
+        ours, cat = race([self.top(profile.path), ["xargs", "-0", "-a", listing, "cat"]], self.slow_rounds)
         report("time, as a ratio to cat", ours / cat, 2, f"{ours:.2f} s against {cat:.2f} s")
         report("peak memory in GB", cost_of(self.top(profile.path)).peak_bytes / 1e9, 1, "")
         streamed = cost_of(self.top(profile.path, "--per-thread"))

@@ -194,6 +194,9 @@ def policy_with(**rule):
 @pytest.mark.parametrize("pattern, wanted", [
     (".*grow.*", 6000), (".*grow", 0), (".*main", 103500), (".*?load main", 90000), (".*(load|fill) main", 97000),
     (".*nothing|grow main", 0), (r".*\(|grow main", 0), (".*[(]|grow main", 0), (".*nothing|load main", 90000),
+    # Parts that are optional, or that span two frames, must not be demanded of one frame.
+    (".*(nothing)?load main", 90000), (".*loadx* main", 90000), (".*loadx{0} main", 90000), (".*(load main)", 90000),
+    (r".*load\ main", 90000), (".*(load.main)", 90000), (r".*load\smain", 90000), ("(?i).*LOAD main", 90000),
 ])
 def test_patterns_match_the_whole_text(tmp_path, pattern, wanted):
     (tmp_path / "policy.json").write_text(policy_with(stacktrace=pattern))

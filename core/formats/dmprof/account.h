@@ -26,8 +26,9 @@ struct account {
     column_id columns[DMPROF_COLUMNS];
     const struct dump *dump;
     struct scope scope;
-    double seconds;         /* since the first dump, or NAN */
-    struct footprint whole; /* all that `vss` and `rss` have been given */
+    uint32_t series[DMPROF_COLUMNS]; /* of each column's stacks in that scope */
+    double seconds;                  /* since the first dump, or NAN */
+    struct footprint whole;          /* all that `vss` and `rss` have been given */
 };
 
 /* A row of the dump, with nothing in it that another row has told. */
@@ -56,7 +57,7 @@ static inline struct footprint footprint_excess(struct footprint a, struct footp
 
 static inline void account_add(const struct account *account, enum dmprof_column column, node_id node, double value)
 {
-    builder_add(account->builder, account->scope, account->columns[column], FACT_STACK, node, value);
+    builder_add_to(account->builder, account->series[column], node, value);
 }
 
 /* A stack of one frame, called "[PREFIXNAME]". */

@@ -4,7 +4,7 @@
 #include "core/formats/dmprof/formulas.h"
 #include "core/formats/load/pieces.h"
 
-enum { BUCKETS_PER_PIECE = 2048 };
+enum { ITEMS_PER_PIECE = 2048 };
 
 #define ALLOCATOR_COMPONENT "mmap-tcmalloc"
 
@@ -33,7 +33,8 @@ struct components {
 
     struct strings ids; /* the policy's components, with the same ids, and then those that only the dumps need */
     VECTOR(struct component) list;
-    struct placement *placements; /* by bucket */
+    struct placement *placements;   /* by bucket */
+    clue_set (*clues)[PLACE_TEXTS]; /* by place in the code */
 
     struct policy_matcher *matcher;
     struct strings mapped_items; /* so that each is matched once */
@@ -41,6 +42,9 @@ struct components {
     struct text item_key, stack_texts[PLACE_TEXTS];
     struct matched_sums sums; /* of the dump in hand */
 };
+
+static const enum policy_field stack_fields[PLACE_TEXTS] = {
+    [PLACE_NAME] = FIELD_FUNCTIONS, [PLACE_FILE] = FIELD_SOURCE_FILES};
 
 static bool is_profiler(struct slice name)
 {
@@ -89,16 +93,54 @@ static node_id labelled(const struct components *components, node_id stack, uint
     return builder_label(components->builder, stack, SLICE("component"), components->list.items[component].name);
 }
 
+/* Each piece writes only the clues of its own frames. */
+static void find_clues(struct piece *piece)
+{
+    const struct components *components = piece->context;
+    const struct places *code = &components->names->code;
+    struct policy_matcher *matcher = dmprof_new_matcher(components->policy, piece->diag);
+    struct text text = {0};
+    const size_t first = piece->index * ITEMS_PER_PIECE;
+    for (size_t i = first; i < first + ITEMS_PER_PIECE && i < code->list.count && diag_step(piece->diag, 0); i++) {
+        for (enum place_text which = PLACE_NAME; which < PLACE_TEXTS; which++) {
+            text_truncate(&text, 0);
+            dmprof_frame_text(&code->list.items[i], which, &text);
+            if (diag_allocated(piece->diag, !text.failed))
+                components->clues[i][which] = dmprof_find_clues(matcher, stack_fields[which], text_slice(&text));
+        }
+    }
+    text_free(&text);
+    dmprof_free_matcher(matcher);
+}
+
+/* Appends the texts of a stack's frames, innermost first, with a blank between them. Returns the clues in them. */
+static clue_set spell_stack(const struct components *components, uint32_t stack, enum place_text which,
+                            struct text *out)
+{
+    const struct address_tree *stacks = &components->buckets->stacks;
+    const struct places *code = &components->names->code;
+    clue_set clues = stack == EMPTY_STACK ? ~(clue_set)0 : 0; /* a clue may match the empty text */
+    while (stack != EMPTY_STACK) {
+        const uint32_t place = id_map_get(&code->by_address, stacks->addresses.items[stack]);
+        dmprof_frame_text(&code->list.items[place], which, out);
+        clues |= components->clues[place][which];
+        stack = stacks->parents.items[stack];
+        if (stack != EMPTY_STACK)
+            text_append_byte(out, ' ');
+    }
+    return clues;
+}
+
 static bool describe_stack(const struct components *components, uint32_t bucket, struct text texts[PLACE_TEXTS],
                            struct policy_item *item)
 {
-    static const enum policy_field fields[PLACE_TEXTS] = {
-        [PLACE_NAME] = FIELD_FUNCTIONS, [PLACE_FILE] = FIELD_SOURCE_FILES};
+    const uint32_t stack = components->buckets->list.items[bucket].stack;
     for (enum place_text which = PLACE_NAME; which < PLACE_TEXTS; which++) {
+        const enum policy_field field = stack_fields[which];
         text_truncate(&texts[which], 0);
-        if (components->policy->uses_field[fields[which]])
-            dmprof_stack_text(components->buckets, components->names, bucket, which, &texts[which]);
-        item->fields[fields[which]] = text_slice(&texts[which]);
+        if (components->policy->uses_field[field])
+            item->absent_clues[field] = ~spell_stack(components, stack, which, &texts[which]);
+        item->fields[field] = text_slice(&texts[which]);
     }
     return !texts[PLACE_NAME].failed && !texts[PLACE_FILE].failed;
 }
@@ -110,8 +152,8 @@ static void match_malloc_buckets(struct piece *piece)
     const struct buckets *buckets = components->buckets;
     struct policy_matcher *matcher = dmprof_new_matcher(components->policy, piece->diag);
     struct text texts[PLACE_TEXTS] = {0};
-    const size_t first = piece->index * BUCKETS_PER_PIECE;
-    for (size_t i = first; i < first + BUCKETS_PER_PIECE && i < buckets->list.count && diag_step(piece->diag, 0); i++) {
+    const size_t first = piece->index * ITEMS_PER_PIECE;
+    for (size_t i = first; i < first + ITEMS_PER_PIECE && i < buckets->list.count && diag_step(piece->diag, 0); i++) {
         struct policy_item item = {.allocator = ALLOCATOR_MALLOC};
         if (i == UNLISTED_BUCKET || buckets->list.items[i].kind == KIND_MMAP ||
             !diag_allocated(piece->diag, describe_stack(components, (uint32_t)i, texts, &item)))
@@ -159,6 +201,13 @@ static bool place_malloc_buckets(struct components *components)
     return diag_ok(components->diag);
 }
 
+static bool share_out(struct components *components, struct reading *reading, size_t count,
+                      void (*work)(struct piece *))
+{
+    const struct piece_plan plan = {.read = work, .context = components};
+    return read_pieces(reading, (count + ITEMS_PER_PIECE - 1) / ITEMS_PER_PIECE, &plan);
+}
+
 struct components *dmprof_new_components(const struct policy *policy, const struct buckets *buckets,
                                          const struct bucket_names *names, struct reading *reading)
 {
@@ -172,15 +221,14 @@ struct components *dmprof_new_components(const struct policy *policy, const stru
         .builder = reading->builder,
         .diag = reading->diag,
         .placements = memory_zeroed(buckets->list.count, sizeof *components->placements),
+        .clues = memory_zeroed(names->code.list.count, sizeof *components->clues),
         .matcher = dmprof_new_matcher(policy, reading->diag),
     };
-    const struct piece_plan plan = {.read = match_malloc_buckets, .context = components};
     builder_default_group_by(reading->builder, "label:component");
     builder_metadata(reading->builder, SLICE("policy"), slice_of(policy->name));
-    if (components->matcher && diag_allocated(reading->diag, components->placements != NULL) &&
-        list_components(components) &&
-        read_pieces(reading, (buckets->list.count + BUCKETS_PER_PIECE - 1) / BUCKETS_PER_PIECE, &plan) &&
-        place_malloc_buckets(components))
+    if (components->matcher && diag_allocated(reading->diag, components->placements && components->clues) &&
+        list_components(components) && share_out(components, reading, names->code.list.count, find_clues) &&
+        share_out(components, reading, buckets->list.count, match_malloc_buckets) && place_malloc_buckets(components))
         return components;
     dmprof_free_components(components);
     return NULL;
@@ -370,6 +418,7 @@ void dmprof_free_components(struct components *components)
     strings_free(&components->ids);
     vector_free(&components->list);
     memory_free(components->placements);
+    memory_free(components->clues);
     dmprof_free_matcher(components->matcher);
     strings_free(&components->mapped_items);
     vector_free(&components->component_of_mapped_item);

@@ -274,6 +274,8 @@ void dmprof_enter_dump(struct ledger *ledger, const struct dump *dump)
     };
     account->dump = dump;
     account->scope = IN_SNAPSHOT(builder_snapshot(account->builder, &snapshot));
+    for (size_t i = 0; i < DMPROF_COLUMNS; i++)
+        account->series[i] = builder_series(account->builder, account->scope, account->columns[i], FACT_STACK);
     account->seconds = dump->has_time ? snapshot.time : NAN;
     account->whole = ledger->profiler = ledger->allocator = ledger->in_rows = (struct footprint){0};
 

@@ -210,22 +210,14 @@ void dmprof_free_names(struct bucket_names *names)
     dmprof_free_places(&names->types);
 }
 
-void dmprof_stack_text(const struct buckets *buckets, const struct bucket_names *names, uint32_t bucket,
-                       enum place_text which, struct text *out)
+void dmprof_frame_text(const struct place *place, enum place_text which, struct text *out)
 {
-    for (uint32_t stack = buckets->list.items[bucket].stack; stack != EMPTY_STACK;) {
-        const uint64_t address = buckets->stacks.addresses.items[stack];
-        const struct slice text = names->code.list.items[id_map_get(&names->code.by_address, address)].texts[which];
-        if (text.length)
-            text_append(out, text);
-        else if (which == PLACE_NAME)
-            text_format(out, "0x%016" PRIx64, address);
-        else
-            text_append_byte(out, '?');
-        stack = buckets->stacks.parents.items[stack];
-        if (stack != EMPTY_STACK)
-            text_append_byte(out, ' ');
-    }
+    if (place->texts[which].length)
+        text_append(out, place->texts[which]);
+    else if (which == PLACE_NAME)
+        text_format(out, "0x%016" PRIx64, place->address);
+    else
+        text_append_byte(out, '?');
 }
 
 struct slice dmprof_type_text(const struct buckets *buckets, const struct bucket_names *names, uint32_t bucket)

@@ -16,9 +16,8 @@ bool dmprof_name_buckets(struct buckets *buckets, struct bucket_names *names, co
                          struct reading *reading);
 void dmprof_free_names(struct bucket_names *names);
 
-/* Appends the names or the source files of a bucket's frames, innermost first, with a blank between them. */
-void dmprof_stack_text(const struct buckets *buckets, const struct bucket_names *names, uint32_t bucket,
-                       enum place_text which, struct text *out);
+/* Appends the name or the source file of a frame, or what stands for an unknown one. */
+void dmprof_frame_text(const struct place *place, enum place_text which, struct text *out);
 struct slice dmprof_type_text(const struct buckets *buckets, const struct bucket_names *names, uint32_t bucket);
 
 #endif

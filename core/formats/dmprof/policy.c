@@ -5,6 +5,8 @@
 #include <cjson/cJSON.h>
 #include <pcre2.h>
 
+#include "core/formats/dmprof/clue.h"
+
 /* A stack's text runs to kilobytes, and the usual pattern, ".*A.*B.*", may step through it many times. */
 enum { MATCH_LIMIT = 1000000, RULES_LIMIT = 10000 };
 
@@ -12,6 +14,7 @@ struct policy_rule {
     uint32_t component;
     enum policy_allocator allocator;
     pcre2_code *conditions[FIELD_COUNT]; /* NULL always holds */
+    pcre2_code *clues[FIELD_COUNT];      /* NULL if the condition has none */
 };
 
 struct policy_engine {
@@ -128,6 +131,19 @@ static pcre2_code *compile_for_whole_text(const struct policy *policy, const cha
     return code;
 }
 
+/* NULL if the pattern has none, or on failure. */
+static pcre2_code *compile_clue(const struct policy *policy, const char *pattern, const char *key, struct diag *diag)
+{
+    struct text clue = {0};
+    text_append(&clue, dmprof_clue_of(slice_of(pattern)));
+    pcre2_code *code =
+        diag_allocated(diag, !clue.failed) && clue.length ? compile(policy, text_string(&clue), 0, key, diag) : NULL;
+    if (code)
+        pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
+    text_free(&clue);
+    return code;
+}
+
 static const char *string_at(const cJSON *object, const char *key)
 {
     return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, key));
@@ -147,9 +163,11 @@ static bool parse_conditions(struct policy *policy, struct policy_rule *rule, co
             continue;
         if (!(rule->conditions[key->field] = compile_for_whole_text(policy, value->valuestring, key->key, diag)))
             return false;
+        if (key->field == FIELD_FUNCTIONS || key->field == FIELD_SOURCE_FILES)
+            rule->clues[key->field] = compile_clue(policy, value->valuestring, key->key, diag);
         policy->uses_field[key->field] = true;
     }
-    return true;
+    return diag_ok(diag);
 }
 
 static bool parse_rule(struct policy *policy, const cJSON *json, struct diag *diag)
@@ -208,9 +226,12 @@ bool dmprof_parse_policy(struct policy *policy, struct slice json, const char *n
 
 void dmprof_free_policy(struct policy *policy)
 {
-    for (size_t i = 0; i < policy->rules.count; i++)
-        for (size_t field = 0; field < FIELD_COUNT; field++)
+    for (size_t i = 0; i < policy->rules.count; i++) {
+        for (size_t field = 0; field < FIELD_COUNT; field++) {
             pcre2_code_free(policy->rules.items[i].conditions[field]);
+            pcre2_code_free(policy->rules.items[i].clues[field]);
+        }
+    }
     vector_free(&policy->rules);
     strings_free(&policy->components);
     if (policy->engine) {
@@ -251,11 +272,36 @@ static bool holds(struct policy_matcher *matcher, const struct policy_rule *rule
     return result >= 0;
 }
 
+static clue_set clue_of_rule(size_t rule)
+{
+    return (clue_set)1 << rule % (8 * sizeof(clue_set));
+}
+
+/* A search that fails for any other cause counts as a find, so that the whole pattern gets tried. */
+clue_set dmprof_find_clues(struct policy_matcher *matcher, enum policy_field field, struct slice text)
+{
+    const struct policy *policy = matcher->policy;
+    clue_set found = 0;
+    for (size_t i = 0; i < policy->rules.count; i++) {
+        const pcre2_code *clue = policy->rules.items[i].clues[field];
+        if (clue && pcre2_match(clue, (PCRE2_SPTR)text.data, text.length, 0, 0, matcher->match,
+                                policy->engine->matching) != PCRE2_ERROR_NOMATCH)
+            found |= clue_of_rule(i);
+    }
+    return found;
+}
+
+static bool lacks_clue(const struct policy_rule *rule, clue_set clue, const struct policy_item *item)
+{
+    return (rule->clues[FIELD_FUNCTIONS] && item->absent_clues[FIELD_FUNCTIONS] & clue) ||
+           (rule->clues[FIELD_SOURCE_FILES] && item->absent_clues[FIELD_SOURCE_FILES] & clue);
+}
+
 uint32_t dmprof_match(struct policy_matcher *matcher, const struct policy_item *item)
 {
     for (size_t i = 0; i < matcher->policy->rules.count && diag_ok(matcher->diag); i++) {
         const struct policy_rule *rule = &matcher->policy->rules.items[i];
-        bool is_match = rule->allocator == item->allocator;
+        bool is_match = rule->allocator == item->allocator && !lacks_clue(rule, clue_of_rule(i), item);
         for (enum policy_field field = 0; is_match && field < FIELD_COUNT; field++)
             is_match = holds(matcher, rule, field, item->fields[field]);
         if (is_match)

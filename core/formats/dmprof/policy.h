@@ -19,9 +19,13 @@ struct policy {
     struct policy_engine *engine;
 };
 
+/* Bit N stands for the clues of rules N, N + 64 and so on: see clue.h. */
+typedef uint64_t clue_set;
+
 struct policy_item {
     enum policy_allocator allocator;
-    struct slice fields[FIELD_COUNT]; /* one whose data is NULL is unknown, and fails every condition */
+    struct slice fields[FIELD_COUNT];   /* one whose data is NULL is unknown, and fails every condition */
+    clue_set absent_clues[FIELD_COUNT]; /* may be left 0 */
 };
 
 /* Fills a zeroed policy, which must be freed even after a failure. `name` is for messages, and must outlive it. */
@@ -32,6 +36,8 @@ void dmprof_free_policy(struct policy *policy);
 struct policy_matcher *dmprof_new_matcher(const struct policy *policy, struct diag *diag);
 /* The component of the first rule that holds. NO_ID if none does, or on failure. */
 uint32_t dmprof_match(struct policy_matcher *matcher, const struct policy_item *item);
+/* The clues to that field's conditions that one frame's text holds. */
+clue_set dmprof_find_clues(struct policy_matcher *matcher, enum policy_field field, struct slice text);
 /* Accepts NULL. */
 void dmprof_free_matcher(struct policy_matcher *matcher);
 

@@ -7,47 +7,26 @@
 
 enum { LIKELY_NEW_FRAMES = 4 };
 
-static bool is_stack(const struct address_tree *tree, uint32_t id, const uint64_t *leaf_first, size_t depth)
-{
-    for (size_t i = 0; i < depth; i++) {
-        if (id == EMPTY_STACK || tree->addresses.items[id] != leaf_first[i])
-            return false;
-        id = tree->parents.items[id];
-    }
-    return id == EMPTY_STACK;
-}
-
-static uint32_t find_stack(const struct address_tree *tree, uint32_t hash, const uint64_t *leaf_first, size_t depth)
-{
-    const struct id_index *index = &tree->index;
-    for (struct id_index_slot *slot = id_index_first(index, hash); slot->id != NO_ID; slot = id_index_next(index, slot))
-        if (slot->hash == hash && is_stack(tree, slot->id, leaf_first, depth))
-            return slot->id;
-    return NO_ID;
-}
-
 uint32_t address_tree_add(struct address_tree *tree, const uint64_t *leaf_first, size_t depth)
 {
     if (!vector_extend(&tree->addresses, 1, 0) || !vector_extend(&tree->parents, 1, 0) ||
         tree->parents.count + depth > LIMIT_IDS || !vector_reserve(&tree->addresses, depth) ||
         !vector_reserve(&tree->parents, depth) || !vector_reserve(&tree->hashes, depth) ||
-        !id_index_reserve(&tree->index, tree->parents.count + depth))
+        !id_map_reserve(&tree->by_hash, tree->parents.count + depth))
         return NO_ID;
 
-    uint32_t *hashes = tree->hashes.items; /* of the stack that is left when the first i frames are taken away */
+    uint64_t *hashes = tree->hashes.items; /* of the stack that is left when the first i frames are taken away */
     uint64_t state = hash_seed();
-    for (size_t i = depth; i-- > 0;) {
-        state = hash_fold(state ^ leaf_first[i], UINT64_C(0x9e3779b97f4a7c15));
-        hashes[i] = (uint32_t)state;
-    }
+    for (size_t i = depth; i-- > 0;)
+        state = hashes[i] = hash_fold(state ^ leaf_first[i], UINT64_C(0x9e3779b97f4a7c15)) + hash_seed();
 
     for (size_t i = 0; i < depth && i < LIKELY_NEW_FRAMES; i++)
-        __builtin_prefetch(id_index_first(&tree->index, hashes[i]));
+        __builtin_prefetch(&tree->by_hash.slots[hash_u64(hashes[i]) & (tree->by_hash.capacity - 1)]);
 
     size_t new_frames = 0;
     uint32_t id = NO_ID;
     for (; new_frames < depth; new_frames++) {
-        id = find_stack(tree, hashes[new_frames], leaf_first + new_frames, depth - new_frames);
+        id = id_map_get(&tree->by_hash, hashes[new_frames]);
         if (id != NO_ID)
             break;
     }
@@ -57,14 +36,15 @@ uint32_t address_tree_add(struct address_tree *tree, const uint64_t *leaf_first,
         tree->addresses.items[tree->addresses.count++] = leaf_first[new_frames];
         tree->parents.items[tree->parents.count] = id;
         id = (uint32_t)tree->parents.count++;
-        id_index_add(&tree->index, hashes[new_frames], id);
+        if (!id_map_put(&tree->by_hash, hashes[new_frames], id))
+            return NO_ID;
     }
     return id;
 }
 
 void address_tree_finish(struct address_tree *tree)
 {
-    id_index_free(&tree->index);
+    id_map_free(&tree->by_hash);
     vector_free(&tree->hashes);
 }
 

@@ -3,7 +3,7 @@
 #ifndef NCPROF_FORMATS_SHARED_ADDRESS_TREE_H
 #define NCPROF_FORMATS_SHARED_ADDRESS_TREE_H
 
-#include "core/base/id_index.h"
+#include "core/base/id_map.h"
 #include "core/base/vector.h"
 
 typedef VECTOR(uint64_t) address_vector;
@@ -15,8 +15,8 @@ enum { EMPTY_STACK = 0 };
 struct address_tree {
     address_vector addresses;
     id_vector parents;
-    struct id_index index;
-    id_vector hashes; /* working space */
+    struct id_map by_hash;   /* two stacks with one 64-bit hash are too unlikely to be worth comparing */
+    VECTOR(uint64_t) hashes; /* working space */
 };
 
 /* The stack's id, or NO_ID when memory runs out. */
