@@ -1,4 +1,4 @@
-AM_CPPFLAGS = -D_GNU_SOURCE -include config.h -I$(srcdir)
+AM_CPPFLAGS = -D_GNU_SOURCE -include config.h -I$(srcdir) $(FORWARD_CPPFLAGS)
 AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wshadow -Wstrict-prototypes -Wvla $(WERROR)
 ARFLAGS = cr
 AR_FLAGS = cr
@@ -8,6 +8,9 @@ include sources.am
 noinst_LIBRARIES = libncprof.a
 libncprof_a_SOURCES = $(library_files) $(reader_files) $(view_files)
 nodist_libncprof_a_SOURCES = reader_table.c view_table.c theme_table.c
+if BUILD_CJSON
+nodist_libncprof_a_SOURCES += forward/cJSON.c
+endif
 
 bin_PROGRAMS = ncprof
 ncprof_SOURCES = $(main_files)
@@ -37,19 +40,23 @@ nodist_unit_tests_SOURCES = suite_table.c
 unit_tests_LDADD = libncprof.a -lcmocka
 endif
 
-run_pytest = NCPROF=$(abs_builddir)/ncprof PYTHONDONTWRITEBYTECODE=1 $(PYTEST) -q -rs -p no:cacheprovider $(PYTEST_FLAGS)
+# To run only some: make check TEST_FILES=tests/cli/test_tau.py
+TEST_FILES = tests
+run_pytest = cd $(srcdir) && NCPROF=$(abs_builddir)/ncprof PYTHONDONTWRITEBYTECODE=1 \
+    $(PYTEST) -q -rs -p no:cacheprovider $(PYTEST_FLAGS) $(TEST_FILES)
 
-check-local: $(check_PROGRAMS) ncprof
+check-local: all $(check_PROGRAMS)
+	@test -n '$(check_PROGRAMS)' || { echo 'The tests need cmocka: install it, and configure again.' >&2; exit 1; }
 	./unit-tests
-	$(run_pytest) $(srcdir)/tests
+	$(run_pytest)
 
-check-long: $(check_PROGRAMS) ncprof
-	./unit-tests
-	NCPROF_LONG=1 $(run_pytest) $(srcdir)/tests
+check-long:
+	NCPROF_LONG=1 $(MAKE) $(AM_MAKEFLAGS) check
 
 bench: ncprof
 	PYTHONDONTWRITEBYTECODE=1 python3 $(srcdir)/tests/bench/bench.py ./ncprof $(BENCH_FLAGS)
 
-EXTRA_DIST = LICENSE bootstrap docs build-aux/make-table build-aux/embed-themes $(theme_files) tests
-
 .PHONY: bench check-long
+
+include build-aux/install.am
+include build-aux/release.am
