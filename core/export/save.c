@@ -279,7 +279,7 @@ static void pour(struct sink *sink, struct slice bytes)
         fwrite(bytes.data, 1, bytes.length, sink->out);
     } else {
         sink->size += bytes.length;
-        sink->checksum = saved_checksum(sink->checksum, bytes);
+        sink->checksum = checksum_add(sink->checksum, bytes);
     }
 }
 
@@ -325,7 +325,7 @@ static bool write_file(struct encoder *self, FILE *out)
         append_little_endian(&header, sinks[i].checksum, SAVED_CHECKSUM_SIZE);
         sinks[i].out = out;
     }
-    append_little_endian(&header, saved_checksum(0, text_slice(&header)), SAVED_CHECKSUM_SIZE);
+    append_little_endian(&header, checksum_add(0, text_slice(&header)), SAVED_CHECKSUM_SIZE);
     const bool has_memory = !self->has_failed && !self->tables.failed && !self->scratch.failed && !header.failed;
     if (has_memory) {
         pour(&sinks[0], text_slice(&header));

@@ -10,7 +10,8 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
-#include <zlib.h>
+
+#include "core/base/checksum.h"
 
 static const char SYSTEM_DEBUG_FOLDER[] = "/usr/lib/debug";
 
@@ -104,10 +105,7 @@ static uint32_t checksum_of(Elf *elf)
 {
     size_t size;
     const char *bytes = elf_rawfile(elf, &size);
-    uLong checksum = 0;
-    for (size_t at = 0; bytes && at < size; at += INT_MAX)
-        checksum = crc32(checksum, (const Bytef *)bytes + at, (uInt)(size - at < INT_MAX ? size - at : INT_MAX));
-    return (uint32_t)checksum;
+    return bytes ? checksum_add(0, (struct slice){bytes, size}) : 0;
 }
 
 __attribute__((format(printf, 2, 3))) static void try_debug_file(struct debug_search *search, const char *format, ...)

@@ -2,7 +2,6 @@
 """Measure ncprof against its peers, as ratios within one run. Only a wrong answer makes it fail."""
 import argparse
 import os
-import resource
 import shutil
 import statistics
 import subprocess
@@ -15,7 +14,7 @@ import inputs
 import latency
 import shapes
 from inputs import Profile
-from measure import Command, cost_of, heading, machine, race, report, seconds_of, skip, version_of
+from measure import Command, cost_of, cpu_seconds_of, heading, machine, race, report, seconds_of, skip, version_of
 
 HERE = Path(__file__).resolve().parent
 LOAD_TARGETS = {"speedscope": 3.0, "pprof": None}
@@ -53,8 +52,9 @@ class Bench:
         heading(f"ncprof --csv --top=20: time, as a ratio to {version_of('md5sum', '--version')}")
         for profile in map(self.profile, self.formats):
             ours, md5 = race([self.top(profile.path), ["md5sum", *profile.files]], self.rounds)
+            cpu = cpu_seconds_of(self.top(profile.path))
             report(profile.name, ours / md5, LOAD_TARGETS.get(profile.name, 1.0),
-                   f"{ours:.3f} s against {md5:.3f} s, {profile.size / MB:.0f} MB")
+                   f"{ours:.3f} s against {md5:.3f} s, {profile.size / MB:.0f} MB, {cpu:.2f} s of CPU")
 
     def memory(self) -> None:
         heading("Peak memory, as a share of the input's size")
@@ -71,8 +71,9 @@ class Bench:
                 continue
             profile = self.profile(name)
             peer, [ours] = cost_of([*command, profile.path]), race([self.top(profile.path)], self.rounds)
-            report(name, peer.seconds / ours, 15, f"{ours:.3f} s against {peer.seconds:.1f} s of "
-                   f"{version_of(command[0], *version) if version else command[0]}", at_least=True)
+            peer_name = version_of(command[0], *version) if version else command[0]
+            report(name, peer.seconds / ours, 15, f"{ours:.3f} s against {peer.seconds:.1f} s "
+                   f"({peer.cpu_seconds:.1f} s of CPU) of {peer_name}", at_least=True)
             if name == "pprof":
                 peak = cost_of(self.top(profile.path)).peak_bytes
                 report("pprof, share of its memory", peak / peer.peak_bytes, 0.2,
@@ -141,29 +142,32 @@ class Bench:
         listing.write_text("\0".join(map(str, files)))
         ours, cat = race([self.top(profile.path), ["xargs", "-0", "-a", listing, "cat"]], self.slow_rounds)
         report("time, as a ratio to cat", ours / cat, 2, f"{ours:.2f} s against {cat:.2f} s")
-        report("peak memory in GB", cost_of(self.top(profile.path)).peak_bytes / 1e9, 1, "")
+        whole = cost_of(self.top(profile.path))
+        report("peak memory in GB", whole.peak_bytes / 1e9, 1, str(whole))
         streamed = cost_of(self.top(profile.path, "--per-thread"))
-        report("--per-thread, ratio to cat", streamed.seconds / cat, None,
-               f"{streamed.seconds:.2f} s, {streamed.peak_bytes / MB:.0f} MB")
+        report("--per-thread, ratio to cat", streamed.seconds / cat, None, str(streamed))
+        threads = cost_of([self.ncprof, "--csv", "--view=threads", profile.path])
+        report("all threads, ratio to cat", threads.seconds / cat, None, str(threads))
         parts = self.cache / "parts"
         shutil.rmtree(parts, ignore_errors=True)
-        shard = max(seconds_of([self.ncprof, f"--shard={k}/10", f"--save={parts}", profile.path]) for k in range(10))
-        report("one shard of 10, ratio to cat", shard / cat, None, f"{shard:.2f} s")
+        shards = [cost_of([self.ncprof, f"--shard={k}/10", f"--save={parts}", profile.path]) for k in range(10)]
+        slowest = max(shards, key=lambda cost: cost.seconds)
+        report("one shard of 10, ratio to cat", slowest.seconds / cat, None, str(slowest))
+        if wrong := inputs.wrong_answers(self.ncprof, Profile("parts", parts, profile.facts)):
+            sys.exit("wrong answers:\n" + "\n".join(wrong))
         joined = cost_of(self.top(parts))
         report("their parts, ratio to cat", joined.seconds / cat, None,
-               f"{joined.seconds:.2f} s, {joined.peak_bytes / MB:.0f} MB of memory, "
-               f"{Profile('parts', parts, []).size / MB:.0f} MB of files")
+               f"{joined}, {Profile('parts', parts, []).size / MB:.0f} MB of files")
         moves, changes = latency.key_times([self.ncprof, str(profile.path)], str(self.cache), "3j>1" + STEPS["ranks"])
         worst = max(*moves.values(), *changes.values())
         report("worst key, ratio to cat", worst / cat, None, f"{worst * 1000:.0f} ms")
 
     def recorder(self) -> None:
         heading("ncprof record, watching ten sleeping processes")
-        before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-        seconds_of([self.ncprof, "record", f"--save={self.cache / 'rss.ncprof'}", "--", "sh", "-c",
-                    "for i in 1 2 3 4 5 6 7 8 9; do sleep 5 & done; wait"])
-        after, elapsed = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter() - start
-        used = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+        start = time.perf_counter()
+        used = cpu_seconds_of([self.ncprof, "record", f"--save={self.cache / 'rss.ncprof'}", "--", "sh", "-c",
+                               "for i in 1 2 3 4 5 6 7 8 9; do sleep 5 & done; wait"])
+        elapsed = time.perf_counter() - start
         report("percent of one core", 100 * used / elapsed, 2, f"{used:.3f} s in {elapsed:.1f} s")
 
     def screen(self) -> None:

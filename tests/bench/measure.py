@@ -1,5 +1,6 @@
 """Timing programs, and printing a ratio beside its target."""
 import os
+import resource
 import statistics
 import subprocess
 import sys
@@ -15,21 +16,25 @@ Command = Sequence[str | Path]
 @dataclass
 class Cost:
     seconds: float
+    cpu_seconds: float
     peak_bytes: int
 
+    def __str__(self) -> str:
+        return f"{self.seconds:.2f} s, {self.cpu_seconds:.2f} s of CPU, {self.peak_bytes / 1e6:.0f} MB of memory"
 
-def seconds_of(command: Command, folder: Path | None = None) -> float:
+
+def seconds_of(command: Command) -> float:
     start = time.perf_counter()
-    subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True,
-                   cwd=folder)
+    subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
     return time.perf_counter() - start
 
 
 def cost_of(command: Command) -> Cost:
     """Through GNU time, since a child of this script would start out with this script's peak."""
     with tempfile.NamedTemporaryFile("r") as report:
-        seconds = seconds_of(["time", "--format=%M", f"--output={report.name}", *command])
-        return Cost(seconds, int(report.read()) * 1024)
+        seconds = seconds_of(["time", "--format=%U %S %M", f"--output={report.name}", *command])
+        user, system, kibibytes = report.read().split()
+        return Cost(seconds, float(user) + float(system), int(kibibytes) * 1024)
 
 
 def race(commands: Sequence[Command], rounds: int) -> list[float]:
@@ -41,6 +46,14 @@ def race(commands: Sequence[Command], rounds: int) -> list[float]:
 def version_of(*command: str) -> str:
     done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
     return (done.stdout + done.stderr).partition("\n")[0].strip()
+
+
+def cpu_seconds_of(command: Command) -> float:
+    """Unlike the time on the clock, this changes little when the machine is busy."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    seconds_of(command)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
 def heading(title: str) -> None:

@@ -1,4 +1,4 @@
-"""A profile that is read in pieces is the same for any number of workers. Also the test to run under ThreadSanitizer."""
+"""What is read in pieces is the same for any number of workers. It is also run under ThreadSanitizer."""
 import gzip
 import json
 import random

@@ -1,13 +1,8 @@
 /* Dividing the input's files among shards. Every task lists the same files, so they agree without talking. */
-#include <zlib.h>
 
+#include "core/base/checksum.h"
 #include "core/base/sort.h"
 #include "core/formats/load/runs.h"
-
-static uint32_t add_to_checksum(uint32_t sum, struct slice bytes)
-{
-    return bytes.length ? (uint32_t)crc32(sum, (const Bytef *)bytes.data, (uInt)bytes.length) : sum;
-}
 
 /* Two runs of one job have the same file names, so the heads of the first and last file count too. The folder does
  * not, since hosts may mount it in different places. */
@@ -17,13 +12,13 @@ static uint64_t identify(const struct runs *runs, struct diag *diag)
     for (size_t i = 0; i < runs->list.count; i++) {
         const source_list *files = &runs->list.items[i].files;
         for (size_t file = 0; file < files->count; file++)
-            of_names = add_to_checksum(of_names, slice_of(files->items[file]->base));
+            of_names = checksum_add(of_names, slice_of(files->items[file]->base));
     }
     struct source *ends[] = {runs->list.items[0].files.items[0], vector_last(&vector_last(&runs->list).files)};
     for (size_t i = 0; i < COUNT_OF(ends) && diag_ok(diag); i++) {
         struct source_head head;
         if (source_read_head(ends[i], &head, diag))
-            of_content = add_to_checksum(of_content, head.bytes);
+            of_content = checksum_add(of_content, head.bytes);
         source_head_free(&head);
     }
     return id_pair(of_names, of_content);

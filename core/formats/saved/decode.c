@@ -6,17 +6,20 @@
 #include "core/base/limits.h"
 #include "core/base/utf8.h"
 #include "core/formats/saved/layout.h"
+#include "core/formats/shared/word_numbers.h"
 
 struct decoder {
     struct bytes in; /* `overrun` stands for any fault, and ends every loop */
     struct profile *profile;
     struct diag *diag;
     id_vector key_bounds; /* by key list: one more than its largest id */
+    bool has_labels;      /* if not, stacks and arcs are checked without a visit to each one's site */
 };
 
 static void require(struct decoder *self, bool holds)
 {
-    self->in.overrun |= !holds;
+    if (!holds)
+        self->in.overrun = true;
 }
 
 static bool is_sound(const struct decoder *self)
@@ -24,14 +27,36 @@ static bool is_sound(const struct decoder *self)
     return !self->in.overrun;
 }
 
-static uint32_t below(struct decoder *self, uint64_t bound)
+/* Most numbers are one byte. Ids have up to four, in no order, so those are read without a branch for each. */
+static inline __attribute__((always_inline)) uint64_t take_varint(struct bytes *in)
 {
-    const uint64_t value = bytes_varint(&self->in);
-    require(self, value < bound);
-    return value < bound ? (uint32_t)value : 0;
+    if (in->rest.length < sizeof(uint64_t))
+        return bytes_varint(in);
+    uint64_t word = word_at(in->rest.data), value = word & 0x7f;
+    size_t length = 1;
+    if (word & 0x80) {
+        const uint32_t last_bytes = ~(uint32_t)word & 0x80808080;
+        if (last_bytes == 0)
+            return bytes_varint(in);
+        length = (size_t)__builtin_ctz(last_bytes) / 8 + 1;
+        word &= last_bytes ^ (last_bytes - 1);
+        value |= (word >> 1 & 0x7f << 7) | (word >> 2 & 0x7f << 14) | (word >> 3 & 0x7f << 21);
+    }
+    in->rest.data += length;
+    in->rest.length -= length;
+    return value;
 }
 
-static uint32_t any_u32(struct decoder *self)
+static inline __attribute__((always_inline)) uint32_t below(struct decoder *self, uint64_t bound)
+{
+    const uint64_t value = take_varint(&self->in);
+    if (value < bound)
+        return (uint32_t)value;
+    require(self, false);
+    return 0;
+}
+
+static inline uint32_t any_u32(struct decoder *self)
 {
     return below(self, (uint64_t)UINT32_MAX + 1);
 }
@@ -43,14 +68,14 @@ static uint32_t below_or_none(struct decoder *self, size_t bound)
 }
 
 /* Stored as the signed step from the id before. */
-static uint32_t step_below(struct decoder *self, uint32_t before, size_t bound)
+static inline uint32_t step_below(struct decoder *self, uint32_t before, size_t bound)
 {
     const uint32_t zigzag = any_u32(self), id = before + ((zigzag >> 1) ^ (0 - (zigzag & 1)));
     require(self, id < bound);
     return id < bound ? id : 0;
 }
 
-static string_id string(struct decoder *self)
+static inline string_id string(struct decoder *self)
 {
     return below(self, strings_count(&self->profile->strings));
 }
@@ -150,6 +175,7 @@ static void decode_sites(struct decoder *self)
     FOR_EACH_RECORD (self, struct site, &self->profile->sites) {
         const uint32_t flags = below(self, 2 * SITE_IS_LABEL);
         record->function = NO_ID;
+        self->has_labels |= (flags & SITE_IS_LABEL) != 0;
         if (!(flags & SITE_IS_LABEL))
             record->function = function = step_below(self, function, self->profile->functions.count);
         record->has_address = flags & SITE_HAS_ADDRESS;
@@ -179,7 +205,7 @@ static void decode_stacks(struct decoder *self)
         }
         record->parent = (node_id)i - 1 - below(self, i);
         record->site = below(self, profile->sites.count);
-        if (is_sound(self))
+        if (self->has_labels && is_sound(self))
             require(self, ends_in_label(profile, (node_id)i) ? record->parent != ROOT_NODE
                                                              : !ends_in_label(profile, record->parent));
     }
@@ -187,7 +213,8 @@ static void decode_stacks(struct decoder *self)
     FOR_EACH_RECORD (self, struct arc, &profile->arcs) {
         record->caller = below(self, profile->sites.count);
         record->callee = below(self, profile->functions.count);
-        require(self, is_sound(self) && !site_is_label(&profile->sites.items[record->caller]));
+        if (self->has_labels && is_sound(self))
+            require(self, !site_is_label(&profile->sites.items[record->caller]));
     }
 }
 

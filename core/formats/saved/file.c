@@ -26,7 +26,7 @@ bool saved_parse_header(struct slice bytes, const char *name, struct saved_heade
     const uint32_t checksum = (uint32_t)bytes_uint(&in, SAVED_CHECKSUM_SIZE);
     if (in.overrun)
         return diag_fail(diag, file, "this saved profile is cut off");
-    if (checksum != saved_checksum(0, slice_head(bytes, SAVED_HEADER_SIZE - SAVED_CHECKSUM_SIZE)) ||
+    if (checksum != checksum_add(0, slice_head(bytes, SAVED_HEADER_SIZE - SAVED_CHECKSUM_SIZE)) ||
         header->version == 0 || (header->shard.index >= header->shard.count && header->shard.index > 0))
         return diag_fail(diag, file, "this saved profile is damaged: its header is wrong");
     return true;
@@ -46,7 +46,7 @@ static bool read_block(struct stream *stream, uint64_t size, uint32_t checksum, 
                                    stream_read(stream, block->data + block->length, wanted)};
         if (step.length < wanted)
             return diag_fail(stream->diag, stream_where(stream), "this saved profile is cut off");
-        sum = saved_checksum(sum, step);
+        sum = checksum_add(sum, step);
         block->length += step.length;
     }
     if (sum != checksum)

@@ -3,8 +3,7 @@
 #ifndef NCPROF_FORMATS_SAVED_LAYOUT_H
 #define NCPROF_FORMATS_SAVED_LAYOUT_H
 
-#include <zlib.h>
-
+#include "core/base/checksum.h"
 #include "core/input/source.h"
 #include "core/model/profile.h"
 
@@ -29,13 +28,6 @@ struct saved_header {
         uint32_t checksum;
     } blocks[BLOCK_COUNT];
 };
-
-static inline uint32_t saved_checksum(uint32_t sum, struct slice bytes)
-{
-    for (struct slice run; (run = slice_head(bytes, 1 << 30)).length; bytes = slice_from(bytes, run.length))
-        sum = (uint32_t)crc32(sum, (const Bytef *)run.data, (uInt)run.length);
-    return sum;
-}
 
 /* Turns an array of values between this machine's byte order and the file's, which is little-endian. */
 static inline void saved_swap_values(char *values, size_t count, size_t size)
