@@ -14,11 +14,11 @@ static bool sum_wing_of_stacks(struct side *side, const struct wing *wing, struc
     const struct frames *frames = side_frames(side, SHAPE_OF_ITEMS, rows->diag);
     struct slots covered = slots_borrow(side->scratchpad, side->keying.count, rows->diag);
     for (uint32_t frame = 1; frames && covered.of && frame < frames->count; frame++) {
-        const uint32_t parent = frames->parent[frame];
+        const uint32_t parent = frames->items[frame].parent;
         const uint32_t near = wing->heading == TO_CALLERS ? frame : parent;
-        if (parent == 0 || !wing->is_subject[key_of_site(&side->keying, frames->site[near])])
+        if (parent == 0 || !wing->is_subject[key_of_site(&side->keying, frames->items[near].site)])
             continue;
-        const item_id far = key_of_site(&side->keying, frames->site[near == frame ? parent : frame]);
+        const item_id far = key_of_site(&side->keying, frames->items[near == frame ? parent : frame].site);
         struct costs *row = collector_row(rows, far);
         if (row == &rows->spill)
             break;

@@ -144,11 +144,11 @@ static bool climb_frames(const struct grower *grower, item_id item, id_vector *p
     const struct frames *frames = grower->frames;
     uint32_t heaviest = 0;
     for (uint32_t frame = 1; frame < frames->count; frame++)
-        if ((!heaviest || frames->total[frame] > frames->total[heaviest]) &&
-            key_of_site(&grower->side->keying, frames->site[frame]) == item)
+        if ((!heaviest || frames->items[frame].total > frames->items[heaviest].total) &&
+            key_of_site(&grower->side->keying, frames->items[frame].site) == item)
             heaviest = frame;
-    for (uint32_t frame = heaviest; frame; frame = frames->parent[frame])
-        if (!vector_push(path, key_of_site(&grower->side->keying, frames->site[frame])))
+    for (uint32_t frame = heaviest; frame; frame = frames->items[frame].parent)
+        if (!vector_push(path, key_of_site(&grower->side->keying, frames->items[frame].site)))
             return false;
     return true;
 }

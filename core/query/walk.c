@@ -24,10 +24,11 @@ static bool route_through_frames(struct side *side, route *stops, struct diag *d
     const struct frames *frames = side_frames(side, SHAPE_OF_ITEMS, diag);
     bool ok = frames != NULL;
     for (uint32_t frame = 0; ok && frame < frames->count; frame++) {
-        const site_id site = frames->site[frame];
+        const site_id site = frames->items[frame].site;
         const bool is_label = site != NO_ID && site_is_label(&side->part.profile->sites.items[site]);
-        const struct figure self = {frames->self[frame] / side->part.metric->divisor, EXACT};
-        ok = add_stop(stops, frames->parent[frame], key_of_site(&side->keying, site), is_label ? NO_ID : site, self);
+        const struct figure self = {frames->items[frame].self / side->part.metric->divisor, EXACT};
+        ok = add_stop(stops, frames->items[frame].parent, key_of_site(&side->keying, site), is_label ? NO_ID : site,
+                      self);
     }
     return diag_allocated(diag, ok);
 }

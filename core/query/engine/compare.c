@@ -85,7 +85,7 @@ static bool count_stacks_once(struct side *side, const uint32_t *marks, struct c
     uint32_t covered = 0;
     costs->total = 0;
     for (uint32_t frame = 1; frames && frame < frames->count; frame++)
-        if (marks[key_of_site(&side->keying, frames->site[frame])])
+        if (marks[key_of_site(&side->keying, frames->items[frame].site)])
             total_add_frame(&costs->total, &covered, frames, frame);
     return frames != NULL;
 }

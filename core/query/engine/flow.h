@@ -25,6 +25,7 @@ struct edge_range {
 struct flow {
     const struct graph *graph;
     uint32_t *first[HEADINGS], *adjacent[HEADINGS]; /* see flow_edges() */
+    vertex_id *far_ends[HEADINGS]; /* of the edges in `adjacent`, to spare a search the edges themselves */
     struct edge_flow *edges;
     struct vertex_flow *vertices;
     vertex_id *order; /* callers before callees, but for the edges that close cycles */

@@ -69,6 +69,9 @@ static bool gather_costs(struct gatherer *gatherer, enum series_filter filter)
         if (gatherer->findings.count == 1 && !make_room(gatherer, cursor.count))
             return false;
         for (size_t i = 0; i < cursor.count; i++) {
+            if (i + LOOK_AHEAD < cursor.count)
+                __builtin_prefetch(
+                    &gatherer->slots.of[gatherer->profile->nodes.items[cursor.keys[i + LOOK_AHEAD]].parent]);
             if (!shape_keeps(gatherer->shape, cursor.keys[i]))
                 continue;
             const uint32_t finding = find_frame(gatherer, shape_frame(gatherer->shape, cursor.keys[i]));
@@ -84,22 +87,24 @@ static bool gather_costs(struct gatherer *gatherer, enum series_filter filter)
 static void lay_out(struct gatherer *gatherer, struct frames *frames)
 {
     struct finding *findings = gatherer->findings.items;
-    for (uint32_t i = frames->count - 1; i > 0; i--)
+    const uint32_t count = frames->count;
+    for (uint32_t i = count - 1; i > 0; i--) {
+        __builtin_prefetch(&findings[findings[i > LOOK_AHEAD ? i - LOOK_AHEAD : 0].parent]);
         findings[findings[i].parent].size += findings[i].size;
-    for (uint32_t i = 0; i < frames->count; i++) {
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        __builtin_prefetch(&findings[findings[i + LOOK_AHEAD < count ? i + LOOK_AHEAD : i].parent]);
         struct finding *above = &findings[findings[i].parent];
         const node_id node = gatherer->nodes.items[i];
         const uint32_t place = i ? above->size : 0, size = findings[i].size;
-        frames->site[place] = node == ROOT_NODE ? NO_ID : gatherer->profile->nodes.items[node].site;
-        frames->parent[place] = above->parent;
-        frames->end[place] = place + size;
-        frames->self[place] = frames->total[place] = findings[i].self;
+        const site_id site = node == ROOT_NODE ? NO_ID : gatherer->profile->nodes.items[node].site;
+        frames->items[place] = (struct frame){site, above->parent, place + size, findings[i].self, findings[i].self};
         above->size += size;
         findings[i].parent = place;
         findings[i].size = place + 1;
     }
-    for (uint32_t frame = frames->count - 1; frame > 0; frame--)
-        frames->total[frames->parent[frame]] += frames->total[frame];
+    for (uint32_t frame = count - 1; frame > 0; frame--)
+        frames->items[frames->items[frame].parent].total += frames->items[frame].total;
 }
 
 static bool gather_calls(struct gatherer *gatherer, struct frames *frames)
@@ -126,12 +131,8 @@ static bool fill_frames(struct gatherer *gatherer, enum series_filter filter, st
     if (!gatherer->slots.of || add_finding(gatherer, ROOT_NODE, 0) == NO_ID || !gather_costs(gatherer, filter))
         return false;
     frames->count = (uint32_t)gatherer->findings.count;
-    frames->site = memory_alloc(frames->count, sizeof *frames->site);
-    frames->parent = memory_alloc(frames->count, sizeof *frames->parent);
-    frames->end = memory_alloc(frames->count, sizeof *frames->end);
-    frames->self = memory_alloc(frames->count, sizeof *frames->self);
-    frames->total = memory_alloc(frames->count, sizeof *frames->total);
-    if (!frames->site || !frames->parent || !frames->end || !frames->self || !frames->total)
+    frames->items = memory_alloc(frames->count, sizeof *frames->items);
+    if (!frames->items)
         return diag_out_of_memory(gatherer->diag);
     lay_out(gatherer, frames);
     return gather_calls(gatherer, frames);
@@ -167,13 +168,23 @@ void frames_free(struct frames *frames)
 {
     if (!frames)
         return;
-    memory_free(frames->site);
-    memory_free(frames->parent);
-    memory_free(frames->end);
-    memory_free(frames->self);
-    memory_free(frames->total);
+    memory_free(frames->items);
     memory_free(frames->calls);
     memory_free(frames);
+}
+
+/* Gives a frame's key, and asks for the memory that adding it will need. */
+static inline uint32_t look_ahead(const struct frames *frames, uint32_t frame, const struct keying *keying,
+                                  const struct collector *collector, const uint32_t *covered)
+{
+    if (frame + LOOK_AHEAD < frames->count && frames->items[frame + LOOK_AHEAD].site != NO_ID)
+        __builtin_prefetch(&keying->profile->sites.items[frames->items[frame + LOOK_AHEAD].site]);
+    const uint32_t key = frame < frames->count ? key_of_site(keying, frames->items[frame].site) : NO_ID;
+    if (key != NO_ID && collector_find(collector, key) != NO_ID) {
+        __builtin_prefetch(&collector->table->now[collector_find(collector, key)]);
+        __builtin_prefetch(&covered[key]);
+    }
+    return key;
 }
 
 bool frames_sum(const struct frames *frames, const struct keying *keying, enum frame_sums what,
@@ -182,8 +193,12 @@ bool frames_sum(const struct frames *frames, const struct keying *keying, enum f
     struct slots covered = slots_borrow(collector->scratchpad, keying->count, collector->diag);
     if (!covered.of)
         return false;
+    uint32_t upcoming[LOOK_AHEAD];
+    for (uint32_t frame = 1; frame <= LOOK_AHEAD; frame++)
+        upcoming[frame % LOOK_AHEAD] = look_ahead(frames, frame, keying, collector, covered.of);
     for (uint32_t frame = 1; frame < frames->count && step_now_and_then(collector->diag, frame); frame++) {
-        const uint32_t key = key_of_site(keying, frames->site[frame]);
+        const uint32_t key = upcoming[frame % LOOK_AHEAD];
+        upcoming[frame % LOOK_AHEAD] = look_ahead(frames, frame + LOOK_AHEAD, keying, collector, covered.of);
         if (key == NO_ID)
             continue;
         struct costs *row = collector_row(collector, key);

@@ -5,13 +5,17 @@
 
 #include "core/query/engine/side.h"
 
+struct frame {
+    site_id site; /* NO_ID for "[hidden]" */
+    uint32_t parent;
+    uint32_t end; /* the frame after its last descendant */
+    double self, total;
+};
+
 /* Frame 0 stands above the roots. */
 struct frames {
     uint32_t count;
-    site_id *site; /* NO_ID for "[hidden]" */
-    uint32_t *parent;
-    uint32_t *end; /* the frame after its last descendant */
-    double *self, *total;
+    struct frame *items;
     double *calls; /* NULL if no stack has any; else NaN where unknown */
 };
 
@@ -32,15 +36,15 @@ bool frames_sum(const struct frames *frames, const struct keying *keying, enum f
 static inline void total_add_frame(double *total, uint32_t *covered, const struct frames *frames, uint32_t frame)
 {
     if (frame >= *covered) {
-        add_known(total, frames->total[frame]);
-        *covered = frames->end[frame];
+        add_known(total, frames->items[frame].total);
+        *covered = frames->items[frame].end;
     }
 }
 
 /* The same, with its self cost and calls. */
 static inline void costs_add_frame(struct costs *sum, uint32_t *covered, const struct frames *frames, uint32_t frame)
 {
-    add_known(&sum->self, frames->self[frame]);
+    add_known(&sum->self, frames->items[frame].self);
     if (frames->calls)
         add_known(&sum->calls, frames->calls[frame]);
     total_add_frame(&sum->total, covered, frames, frame);

@@ -43,10 +43,17 @@ static struct edge *edge_of_arc(struct gatherer *gatherer, arc_id id)
     return &gatherer->graph->edges.items[gatherer->edge_of_arc.of[id] - 1];
 }
 
+static bool expect_edges(struct gatherer *gatherer, size_t count)
+{
+    edge_vector *edges = &gatherer->graph->edges;
+    return edges->count ||
+           diag_allocated(gatherer->diag, vector_reserve(edges, count) && vector_reserve(&gatherer->arcs, count));
+}
+
 static bool add_arcs(struct gatherer *gatherer, enum quantity quantity, enum fact fact)
 {
     struct series_cursor cursor = side_series(gatherer->side, quantity, fact, EVERY_SERIES);
-    while (series_next_batch(&cursor, gatherer->diag))
+    while (series_next_batch(&cursor, gatherer->diag) && expect_edges(gatherer, cursor.count))
         for (size_t i = 0; i < cursor.count; i++) {
             struct edge *edge = edge_of_arc(gatherer, cursor.keys[i]);
             if (!edge)

@@ -12,12 +12,12 @@ struct sorter {
 static void visit(struct sorter *sorter, struct member member)
 {
     struct grower *grower = sorter->grower;
-    const item_id item = key_of_site(&grower->side->keying, sorter->frames->site[member.frame]);
+    const item_id item = key_of_site(&grower->side->keying, sorter->frames->items[member.frame].site);
     if (sorter->is_placing) {
         struct sprout *sprout = &grower->sprouts.items[collector_find(&sorter->rows, item)];
         grower->new_members.items[sprout->reach.frames.first + sprout->reach.frames.count++] = member;
-        sprout->has_children |= sorter->goes_up ? sorter->frames->parent[member.frame] != 0
-                                                : sorter->frames->end[member.frame] > member.frame + 1;
+        sprout->has_children |= sorter->goes_up ? sorter->frames->items[member.frame].parent != 0
+                                                : sorter->frames->items[member.frame].end > member.frame + 1;
     } else if (collector_row(&sorter->rows, item) != &sorter->rows.spill &&
                diag_allocated(sorter->rows.diag, vector_extend(&grower->sprouts, grower->children.count, 0))) {
         grower->sprouts.items[collector_find(&sorter->rows, item)].reach.frames.count++;
@@ -30,16 +30,16 @@ static void visit_next_frames(struct sorter *sorter, branch_id branch)
     const struct frames *frames = sorter->frames;
     const union reach reach = sorter->grower->reaches.items[branch];
     if (branch == TREE_TOP) {
-        for (uint32_t frame = 1; frame < frames->count; frame = sorter->goes_up ? frame + 1 : frames->end[frame])
+        for (uint32_t frame = 1; frame < frames->count; frame = sorter->goes_up ? frame + 1 : frames->items[frame].end)
             visit(sorter, (struct member){frame, frame});
         return;
     }
     for (uint32_t i = 0; i < reach.frames.count; i++) {
         const struct member member = sorter->grower->members.items[reach.frames.first + i];
-        if (sorter->goes_up && frames->parent[member.frame] != 0)
-            visit(sorter, (struct member){frames->parent[member.frame], member.origin});
-        for (uint32_t child = member.frame + 1; !sorter->goes_up && child < frames->end[member.frame];
-             child = frames->end[child])
+        if (sorter->goes_up && frames->items[member.frame].parent != 0)
+            visit(sorter, (struct member){frames->items[member.frame].parent, member.origin});
+        for (uint32_t child = member.frame + 1; !sorter->goes_up && child < frames->items[member.frame].end;
+             child = frames->items[child].end)
             visit(sorter, (struct member){child, child});
     }
 }

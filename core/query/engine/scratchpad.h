@@ -88,6 +88,9 @@ void costs_add(struct costs *sum, const struct costs *more);
 /* From raw values to base units. */
 void costs_divide(struct costs *costs, double divisor);
 
+/* How many turns ahead a loop asks for memory that it will reach at random. */
+enum { LOOK_AHEAD = 16 };
+
 /* diag_step() for a loop whose turns are short. */
 static inline bool step_now_and_then(struct diag *diag, size_t turn)
 {

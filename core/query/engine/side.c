@@ -213,10 +213,9 @@ bool side_sum_self(struct side *side, struct cost_table *table, struct diag *dia
 
 size_t side_memory(const struct side *side)
 {
-    enum { BYTES_OF_A_FRAME = 3 * sizeof(uint32_t) + 2 * sizeof(double) };
     size_t bytes = graph_memory(side->graph) + (side->call_graph ? graph_memory(&side->call_graph->graph) : 0);
     for (size_t kind = 0; kind < SHAPE_KINDS; kind++)
-        bytes += side->frames[kind] ? (size_t)side->frames[kind]->count * BYTES_OF_A_FRAME : 0;
+        bytes += side->frames[kind] ? side->frames[kind]->count * sizeof(struct frame) : 0;
     return bytes;
 }
 
