@@ -33,12 +33,16 @@ theme_table.c: $(srcdir)/sources.am $(srcdir)/build-aux/embed-themes $(theme_fil
 
 CLEANFILES = reader_table.c view_table.c suite_table.c theme_table.c
 
+check_PROGRAMS =
+
 if HAVE_CMOCKA
-check_PROGRAMS = unit-tests
+check_PROGRAMS += unit-tests
 unit_tests_SOURCES = $(suite_files) $(unit_support_files)
 nodist_unit_tests_SOURCES = suite_table.c
 unit_tests_LDADD = libncprof.a -lcmocka
 endif
+
+include tests/faults/rules.am
 
 # To run only some: make check TEST_FILES=tests/cli/test_tau.py
 TEST_FILES = tests
@@ -46,7 +50,7 @@ run_pytest = cd $(srcdir) && NCPROF=$(abs_builddir)/ncprof PYTHONDONTWRITEBYTECO
     $(PYTEST) -q -rs -p no:cacheprovider $(PYTEST_FLAGS) $(TEST_FILES)
 
 check-local: all $(check_PROGRAMS)
-	@test -n '$(check_PROGRAMS)' || { echo 'The tests need cmocka: install it, and configure again.' >&2; exit 1; }
+	@test -n '$(unit_tests_LDADD)' || { echo 'The tests need cmocka: install it, and configure again.' >&2; exit 1; }
 	./unit-tests
 	$(run_pytest)
 

@@ -11,6 +11,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 DATA = ROOT / "tests" / "data"
+CORPUS = Path(os.environ.get("NCPROF_CORPUS", ROOT.parent / "shared" / "corpus"))  # real files, where there are any
 NCPROF = os.environ.get("NCPROF", str(ROOT / "ncprof"))
 LONG = bool(os.environ.get("NCPROF_LONG"))  # make check-long: run whole what `make check` only samples
 # Every sample profile, be it a file or a folder.

@@ -41,9 +41,23 @@ struct codec {
     void (*end)(union codec_state *state);
 };
 
+static void *gzip_allocate(void *context, uInt count, uInt size)
+{
+    (void)context;
+    return memory_alloc(count, size);
+}
+
+static void release(void *context, void *block)
+{
+    (void)context;
+    memory_free(block);
+}
+
 static bool gzip_begin(union codec_state *state)
 {
     enum { GZIP_WRAPPER = 16 };
+    state->gzip.zalloc = gzip_allocate;
+    state->gzip.zfree = release;
     return inflateInit2(&state->gzip, MAX_WBITS + GZIP_WRAPPER) == Z_OK;
 }
 
@@ -70,8 +84,16 @@ static void gzip_end(union codec_state *state)
 }
 
 #ifdef HAVE_XZ
+static void *xz_allocate(void *context, size_t count, size_t size)
+{
+    (void)context;
+    return memory_alloc(count, size);
+}
+
 static bool xz_begin(union codec_state *state)
 {
+    static const lzma_allocator allocator = {xz_allocate, release, NULL};
+    state->xz.allocator = &allocator;
     const uint64_t most_memory = 512 << 20; /* `xz -9` needs 65 MiB */
     return lzma_stream_decoder(&state->xz, most_memory, 0) == LZMA_OK;
 }

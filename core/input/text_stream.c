@@ -2,6 +2,7 @@
  * one is passed on as it is, at no cost. */
 #include "core/base/utf8.h"
 #include "core/input/supplier.h"
+#include "core/input/terminal_text.h"
 
 enum { HEAD_SIZE = 64 << 10, CHUNK_SIZE = 4096, LONGEST_INDENT = 32 };
 
@@ -18,7 +19,9 @@ struct rewriter {
     char line_end;
     bool is_quoted;
     char indent[LONGEST_INDENT + 1];
+    bool is_session, has_content, has_exited;
     bool is_inside_line;
+    struct text plain_line;
 };
 
 static size_t read_rewritten(struct stream *stream, char *out, size_t room)
@@ -43,6 +46,7 @@ static size_t read_rewritten(struct stream *stream, char *out, size_t room)
 static void release_rewriter(struct supplier *supplier)
 {
     text_free(&((struct rewriter *)supplier)->pending);
+    text_free(&((struct rewriter *)supplier)->plain_line);
 }
 
 static struct stream *rewritten(struct stream *inner, struct rewriter plan)
@@ -80,13 +84,14 @@ static size_t rewrite_utf16(struct rewriter *self, struct slice in)
     return at ? at : in.length; /* the text ends inside a character */
 }
 
-/* Without a byte-order mark, UTF-16 shows as ASCII text with a zero beside every character. */
+/* Without a byte-order mark, UTF-16 shows as Latin-1 text with a zero beside every character. */
 static bool starts_as_utf16(struct slice head, bool is_big_endian)
 {
     enum { BYTES_TRIED = 32 };
     for (size_t at = 0; at < BYTES_TRIED && head.length >= BYTES_TRIED; at += 2) {
         const char character = head.data[at + is_big_endian];
-        if (head.data[at + !is_big_endian] != '\0' || !(is_blank(character) || (character >= ' ' && character <= '~')))
+        const bool is_printable = (character & 0x7f) >= ' ' && character != '\x7f';
+        if (head.data[at + !is_big_endian] != '\0' || !(is_blank(character) || is_printable))
             return false;
     }
     return head.length >= BYTES_TRIED;
@@ -105,33 +110,6 @@ static struct stream *in_utf8(struct stream *stream)
                     : stream;
 }
 
-/* The length of the colour, erase-to-the-end or mode sequence at the start of `text`, or 0. */
-static size_t terminal_code_length(struct slice text)
-{
-    struct slice rest = text;
-    if (slice_take(&rest, "\x1b(B"))
-        return text.length - rest.length;
-    if (!slice_take(&rest, "\x1b["))
-        return 0;
-    const char *finals = slice_take(&rest, "?") ? "hl" : "mK";
-    while (rest.length && (is_digit(*rest.data) || *rest.data == ';' || *rest.data == ':'))
-        rest = slice_from(rest, 1);
-    return rest.length && (*rest.data == finals[0] || *rest.data == finals[1]) ? text.length - rest.length + 1 : 0;
-}
-
-static void append_without_terminal_codes(struct text *out, struct slice text)
-{
-    while (text.length) {
-        const struct slice plain = slice_head(text, slice_find_byte(text, '\x1b'));
-        text_append(out, plain);
-        text = slice_from(text, plain.length);
-        const size_t code_length = terminal_code_length(text);
-        if (code_length == 0)
-            text_append(out, slice_head(text, 1));
-        text = slice_from(text, code_length ? code_length : 1);
-    }
-}
-
 /* Removes "> ", ">> " or "> > " from a line. */
 static bool take_quote_marks(struct slice *line)
 {
@@ -147,28 +125,54 @@ static bool take_quote_marks(struct slice *line)
     return true;
 }
 
+/* Whether a line is the shell's and not the profile's. A command between two outputs stays, to keep them apart. */
+static bool is_of_shell(struct rewriter *self, struct slice line)
+{
+    struct slice command;
+    const bool is_prompt = terminal_prompt(line, &command);
+    if (terminal_is_script_note(line) || (is_prompt && (!self->has_content || command.length == 0)))
+        return true;
+    self->has_exited |= is_prompt && slice_is(command, "exit");
+    self->has_content |= slice_trim(line).length > 0;
+    return self->has_exited && slice_is(is_prompt ? command : line, "exit");
+}
+
+static void rewrite_line(struct rewriter *self, struct slice line)
+{
+    line = terminal_without_codes(line, &self->plain_line);
+    while (slice_take_end(&line, "\r") || slice_take(&line, "\r"))
+        continue;
+    if (!self->is_inside_line) {
+        if (self->is_quoted)
+            take_quote_marks(&line);
+        slice_take(&line, self->indent);
+        if (self->is_session && is_of_shell(self, line))
+            return;
+    }
+    text_append(&self->pending, line);
+    self->pending.failed |= self->plain_line.failed;
+}
+
 static size_t rewrite_lines(struct rewriter *self, struct slice in)
 {
     const size_t last_end = slice_find_last_byte(in, self->line_end);
-    const bool has_whole_lines = last_end != SLICE_NOT_FOUND;
-    const struct slice taken = has_whole_lines ? slice_head(in, last_end + 1) : in;
-    for (struct slice rest = taken; rest.length;) {
-        struct slice line = slice_take_field(&rest, self->line_end);
-        if (!self->is_inside_line && self->is_quoted)
-            take_quote_marks(&line);
-        if (!self->is_inside_line)
-            slice_take(&line, self->indent);
-        while (slice_take_end(&line, "\r"))
-            continue;
-        append_without_terminal_codes(&self->pending, line);
-        if (has_whole_lines)
-            text_append_byte(&self->pending, '\n');
-        self->is_inside_line = !has_whole_lines;
+    if (last_end == SLICE_NOT_FOUND) {
+        /* A long line goes in parts, none of which may end inside a terminal code. */
+        const size_t last_code = in.length >= CHUNK_SIZE ? slice_find_last_byte(in, '\x1b') : 0;
+        const struct slice part = last_code ? slice_head(in, last_code) : in;
+        rewrite_line(self, part);
+        self->is_inside_line = true;
+        return part.length;
     }
-    return taken.length;
+    for (struct slice rest = slice_head(in, last_end + 1); rest.length;) {
+        rewrite_line(self, slice_take_field(&rest, self->line_end));
+        text_append_byte(&self->pending, '\n');
+        self->is_inside_line = false;
+    }
+    return last_end + 1;
 }
 
-/* Finds a mail's quoting, or an indent of two blanks or a tab that every line shares with the first. */
+/* Finds a mail's quoting, or an indent of two blanks or a tab that all lines share. */
 static void find_line_prefix(struct slice head, struct rewriter *plan)
 {
     size_t lines = 0, quoted = 0;
@@ -180,13 +184,29 @@ static void find_line_prefix(struct slice head, struct rewriter *plan)
             continue;
         if (lines++ == 0)
             indent = slice_head(line, blanks);
-        if (!slice_equal(slice_head(line, indent.length), indent))
-            indent.length = 0;
+        size_t shared = 0;
+        while (shared < indent.length && shared < blanks && line.data[shared] == indent.data[shared])
+            shared++;
+        indent.length = shared;
         quoted += take_quote_marks(&line);
     }
     plan->is_quoted = quoted > 0 && quoted * 3 >= lines;
     if (indent.length && indent.length <= LONGEST_INDENT && !slice_is(indent, " "))
         memcpy(plan->indent, indent.data, indent.length);
+}
+
+/* Text that was copied from a terminal starts with a prompt, or ends with a bare one. */
+static bool is_session(struct slice head, char line_end, struct diag *diag)
+{
+    struct text scratch = {0};
+    struct slice rest = slice_trim(head), command;
+    const struct slice last = slice_from(rest, slice_find_last_byte(rest, line_end) + 1);
+    const struct slice first = terminal_without_codes(slice_take_field(&rest, line_end), &scratch);
+    const bool is_found = terminal_is_script_note(first) || terminal_prompt(first, &command) ||
+                          (terminal_prompt(terminal_without_codes(last, &scratch), &command) && command.length == 0);
+    diag_allocated(diag, !scratch.failed);
+    text_free(&scratch);
+    return is_found;
 }
 
 struct stream *stream_as_text(struct stream *stream)
@@ -200,6 +220,8 @@ struct stream *stream_as_text(struct stream *stream)
     /* Both prefixes show on the first line or by a '>' at the start of one, which spares most files the search. */
     if ((head.length && (is_blank(*head.data) || *head.data == '>')) || has_returns || slice_has(head, "\n>"))
         find_line_prefix(head, &plan);
-    const bool is_clean = !has_returns && !plan.is_quoted && !*plan.indent && !slice_has(head, "\x1b[");
+    plan.is_session = is_session(head, plan.line_end, stream->diag);
+    const bool is_clean =
+        !has_returns && !plan.is_quoted && !plan.is_session && !*plan.indent && !slice_has(head, "\x1b[");
     return is_clean ? stream : rewritten(stream, plan);
 }

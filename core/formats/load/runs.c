@@ -2,6 +2,7 @@
 #include "core/formats/load/runs.h"
 
 #include "core/formats/load/detect.h"
+#include "core/formats/load/excerpt.h"
 
 bool runs_add(struct runs *runs, struct run *run, struct diag *diag)
 {
@@ -57,24 +58,39 @@ bool runs_join(struct runs *runs, struct run *run, struct diag *diag)
     return diag_ok(diag);
 }
 
+static void add_detected_file(const struct source_head *head, struct runs *runs, struct diag *diag)
+{
+    enum certainty certainty;
+    const struct reader *reader = detect_reader(head, &certainty);
+    struct source *excerpt = certainty <= LAST_RESORT ? find_excerpt(head, diag) : NULL;
+    struct source_head of_excerpt = {0};
+    if (excerpt && source_read_head(excerpt, &of_excerpt, diag)) {
+        head = &of_excerpt;
+        reader = detect_reader(head, &certainty);
+    }
+    if (reader)
+        runs_add_file(runs, head, reader, certainty, diag);
+    else
+        refuse_unknown(head, diag);
+    source_head_free(&of_excerpt);
+}
+
 /* Leaves an archive for the caller, as a folder. */
 static void add_named_file(struct source *file, const struct reader *forced, bool is_alone, struct runs *runs,
                            struct diag *diag)
 {
     struct source_head head;
     if (source_read_head(file, &head, diag)) {
-        enum certainty certainty = SIGNATURE;
-        const struct reader *reader = forced;
         if (source_head_is_archive(&head))
             source_unpack_archive(file, diag);
         else if (head_is_empty(&head) && is_alone)
             diag_fail(diag, (struct where){file->name, 0}, "is empty");
         else if (head_is_empty(&head))
             diag_warn(diag, (struct where){file->name, 0}, "is empty, and was skipped");
-        else if (reader || (reader = detect_reader(&head, &certainty)))
-            runs_add_file(runs, &head, reader, certainty, diag);
+        else if (forced)
+            runs_add_file(runs, &head, forced, SIGNATURE, diag);
         else
-            refuse_unknown(&head, diag);
+            add_detected_file(&head, runs, diag);
     }
     source_head_free(&head);
 }

@@ -91,11 +91,12 @@ static bool parse_time(struct slice line, size_t colon, size_t *start, uint64_t 
     if (colon + 1 < line.length && !is_blank(line.data[colon + 1]))
         return false;
     size_t at = colon;
-    while (at && (is_digit(line.data[at - 1]) || line.data[at - 1] == '.'))
+    while (at && (is_digit(line.data[at - 1]) || line.data[at - 1] == '.' || line.data[at - 1] == ','))
         at--;
     struct slice word = slice_from(slice_head(line, colon), at);
     uint64_t seconds, fraction;
-    if ((at && !is_blank(line.data[at - 1])) || !number_take_u64(&word, &seconds) || !slice_take(&word, "."))
+    if ((at && !is_blank(line.data[at - 1])) || !number_take_u64(&word, &seconds) ||
+        !(slice_take(&word, ".") || slice_take(&word, ",")))
         return false;
     const size_t decimals = word.length;
     if ((decimals != 6 && decimals != 9) || !number_take_u64(&word, &fraction) || word.length)

@@ -1,0 +1,99 @@
+/* Telling escape sequences and prompts from a profile's text. */
+#include "core/input/terminal_text.h"
+
+enum { LONGEST_TITLE = 512, LONGEST_PROMPT = 256 };
+
+/* Takes a colour, erase-to-the-end or mode sequence, from after its "ESC [". */
+static bool take_control_sequence(struct slice *rest)
+{
+    const char *finals = slice_take(rest, "?") ? "hl" : "mK";
+    while (rest->length && (is_digit(*rest->data) || *rest->data == ';' || *rest->data == ':'))
+        *rest = slice_from(*rest, 1);
+    const bool is_known = rest->length && (*rest->data == finals[0] || *rest->data == finals[1]);
+    *rest = slice_from(*rest, 1);
+    return is_known;
+}
+
+static bool take_title(struct slice *rest)
+{
+    const size_t end = slice_find_byte(slice_head(*rest, LONGEST_TITLE), '\a');
+    *rest = slice_from(slice_from(*rest, end), 1);
+    return end != SLICE_NOT_FOUND;
+}
+
+static bool take_code(struct slice *text)
+{
+    struct slice rest = *text;
+    const bool is_code = slice_take(&rest, "\x1b[")     ? take_control_sequence(&rest)
+                         : slice_take(&rest, "\x1b]0;") ? take_title(&rest)
+                                                        : slice_take(&rest, "\x1b(B");
+    if (is_code)
+        *text = rest;
+    return is_code;
+}
+
+struct slice terminal_without_codes(struct slice line, struct text *scratch)
+{
+    if (slice_find_byte(line, '\x1b') == SLICE_NOT_FOUND)
+        return line;
+    text_truncate(scratch, 0);
+    while (line.length) {
+        if (take_code(&line))
+            continue;
+        const struct slice after_first = slice_from(line, 1);
+        const size_t plain_length = 1 + slice_head(after_first, slice_find_byte(after_first, '\x1b')).length;
+        text_append(scratch, slice_head(line, plain_length));
+        line = slice_from(line, plain_length);
+    }
+    return text_slice(scratch);
+}
+
+static bool take_name(struct slice *text)
+{
+    size_t length = 0;
+    while (length < text->length &&
+           (is_letter(text->data[length]) || is_digit(text->data[length]) || memchr("-_.", text->data[length], 3)))
+        length++;
+    *text = slice_from(*text, length);
+    return length > 0;
+}
+
+/* Whether this is all that stands before a prompt's sign: "ann@node7:~/run", "[root@node7 run]", "bash-5.2". */
+static bool is_prompt_start(struct slice start, char sign)
+{
+    struct slice environment;
+    if (slice_starts(start, "("))
+        slice_split(start, ") ", &environment, &start);
+    if (sign == '>')
+        return slice_take(&start, "PS ") && (slice_starts(start, "/") || slice_starts(slice_from(start, 1), ":\\"));
+    if (slice_take(&start, "bash-") || slice_take(&start, "sh-"))
+        return take_name(&start) && start.length == 0;
+    const bool is_bracketed = slice_take(&start, "[");
+    if (!take_name(&start) || !slice_take(&start, "@") || !take_name(&start) || slice_has(start, ";"))
+        return false;
+    if (is_bracketed)
+        return slice_ends(start, "]");
+    return slice_starts(start, ":~") || slice_starts(start, ":/") || (sign == '%' && slice_ends(start, " "));
+}
+
+bool terminal_prompt(struct slice line, struct slice *command)
+{
+    line = slice_trim(line);
+    /* A lone "$" is also the name of a function, so a command must follow, and not a count or a location. */
+    if (slice_is(line, "$") || slice_starts(line, "$ ")) {
+        *command = slice_trim(slice_from(line, 1));
+        return command->length == 0 || is_letter(*command->data) || memchr("./~", *command->data, 3);
+    }
+    for (size_t at = 1; at < line.length && at < LONGEST_PROMPT; at++) {
+        if (memchr("$#%>", line.data[at], 4) && (at + 1 == line.length || line.data[at + 1] == ' ')) {
+            *command = slice_trim(slice_from(line, at + 1));
+            return is_prompt_start(slice_head(line, at), line.data[at]);
+        }
+    }
+    return false;
+}
+
+bool terminal_is_script_note(struct slice line)
+{
+    return slice_starts(line, "Script started on ") || slice_starts(line, "Script done on ");
+}
