@@ -34,8 +34,8 @@ CFLAGS=$ncprof_cflags
 dnl The sources name each header as Debian has it. Where it lies elsewhere, a file in forward/ leads there.
 rm -rf forward
 ncprof_forward() {
-    AS_MKDIR_P([forward/`AS_DIRNAME(["$[1]"])`])
-    AS_ECHO(["#include $[2]"]) >"forward/$[1]"
+    mkdir -p "forward/`dirname $1`"
+    echo "@%:@include $2" >"forward/$1"
     FORWARD_CPPFLAGS=-Iforward
 }
 AC_SUBST([FORWARD_CPPFLAGS])

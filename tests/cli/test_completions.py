@@ -1,16 +1,13 @@
 """The completions, in the real shells, against what the program accepts."""
 import os
-import pty
 import re
-import select
 import shlex
-import signal
-import time
 
 import pytest
 
 from harness import ROOT, call, need
 from listed import SAMPLE, built_file, offered_instead, options, section_of_help
+from pseudo_terminal import typed_into
 
 
 def bash_offers(line, folder):
@@ -26,23 +23,6 @@ def fish_offers(line, folder):
     script = f"source {shlex.quote(str(built_file('completions/ncprof.fish')))}; complete -C {shlex.quote(line)}"
     printed = call(need("fish"), "--no-config", "-c", script, cwd=folder, env={**os.environ, "HOME": str(folder)})
     return [re.sub(r"^--[\w-]+=(?=.)", "", offer.split("\t")[0]) for offer in printed.splitlines()]
-
-
-def typed_into(command, keys, folder, until):
-    """What a shell on a terminal prints, as far as `until`."""
-    process, terminal = pty.fork()
-    if process == 0:
-        os.chdir(folder)
-        os.execve(command[0], command, {**os.environ, "HOME": str(folder), "TERM": "vt100"})
-    os.write(terminal, keys.encode())
-    printed, deadline = b"", time.monotonic() + 60
-    while until.encode() not in printed and time.monotonic() < deadline:
-        if select.select([terminal], [], [], 1)[0]:
-            printed += os.read(terminal, 1 << 16)
-    os.kill(process, signal.SIGKILL)
-    os.waitpid(process, 0)
-    os.close(terminal)
-    return printed.decode()
 
 
 def zsh_offers(line, folder):

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from harness import ROOT, need, run
+from harness import ROOT, call, need, run
 from listed import built_file, options, section_of_help
 
 PAGES = [ROOT / "README", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -60,3 +60,11 @@ def test_a_page_names_only_files_and_options_that_exist(page):
     assert [link for link in re.findall(r"\]\(([^):#]+)[)#]", prose) if not (page.parent / link).exists()] == []
     commands = re.findall(r"(?:^ *|`|[|&] )ncprof ((?:(?!-- )[^`|#&\n])*)", text, re.M)
     assert {word for command in commands for word in re.findall(r"(?<!\S)--[\w-]+", command)} <= set(options())
+
+
+def test_the_examples_for_contributors_compile():
+    examples = re.findall(r"^```c\n(.*?)^```", (ROOT / "docs" / "contributing.md").read_text(), re.M | re.S)
+    assert len(examples) == 2
+    for example in examples:
+        call(need("cc"), "-std=c11", "-D_GNU_SOURCE", "-Wall", "-Werror", "-fsyntax-only", f"-I{ROOT}", "-xc", "-",
+             input=example)
