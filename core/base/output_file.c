@@ -78,6 +78,14 @@ static int open_nameless(const struct output_file *file)
     return descriptor;
 }
 
+/* As far as we may: what root replaces stays its owner's, and what a colleague replaces stays the group's. */
+static void take_over_rights(int descriptor, const struct stat *old)
+{
+    const bool keeps_group =
+        fchown(descriptor, old->st_uid, old->st_gid) == 0 || fchown(descriptor, (uid_t)-1, old->st_gid) == 0;
+    (void)fchmod(descriptor, old->st_mode & PERMISSION_BITS & (keeps_group ? ~(mode_t)0 : ~(mode_t)S_IWGRP));
+}
+
 static int open_descriptor(struct output_file *file, const char *path)
 {
     struct stat old;
@@ -95,7 +103,7 @@ static int open_descriptor(struct output_file *file, const char *path)
     if (descriptor < 0)
         descriptor = claim_temporary_name(file, -1);
     if (descriptor >= 0 && exists)
-        (void)fchmod(descriptor, old.st_mode & PERMISSION_BITS);
+        take_over_rights(descriptor, &old);
     return descriptor;
 }
 

@@ -94,8 +94,8 @@ static bool xz_begin(union codec_state *state)
 {
     static const lzma_allocator allocator = {xz_allocate, release, NULL};
     state->xz.allocator = &allocator;
-    const uint64_t most_memory = 512 << 20; /* `xz -9` needs 65 MiB */
-    return lzma_stream_decoder(&state->xz, most_memory, 0) == LZMA_OK;
+    /* A window is only touched as far as the data expands, which has its own limit. */
+    return lzma_stream_decoder(&state->xz, UINT64_MAX, 0) == LZMA_OK;
 }
 
 static enum outcome xz_step(union codec_state *state, struct step *step)
@@ -112,7 +112,7 @@ static enum outcome xz_step(union codec_state *state, struct step *step)
         return GOING_ON;
     if (status == LZMA_STREAM_END)
         return MEMBER_ENDED;
-    return status == LZMA_MEM_ERROR || status == LZMA_MEMLIMIT_ERROR ? NO_MEMORY : DAMAGED;
+    return status == LZMA_MEM_ERROR ? NO_MEMORY : DAMAGED;
 }
 
 static void xz_end(union codec_state *state)
@@ -128,7 +128,13 @@ static void xz_end(union codec_state *state)
 static bool zstd_begin(union codec_state *state)
 {
     state->zstd = ZSTD_createDStream();
-    return state->zstd && !ZSTD_isError(ZSTD_initDStream(state->zstd));
+    if (!state->zstd || ZSTD_isError(ZSTD_initDStream(state->zstd)))
+        return false;
+#if ZSTD_VERSION_NUMBER >= 10400
+    /* By default it refuses the windows of `zstd --long=28` and above. */
+    ZSTD_DCtx_setParameter(state->zstd, ZSTD_d_windowLogMax, ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
+#endif
+    return true;
 }
 
 static enum outcome zstd_step(union codec_state *state, struct step *step)
@@ -158,6 +164,7 @@ static const struct codec codecs[] = {
     {"xz", {"\xfd\x37\x7a\x58\x5a\x00", 6}, XZ_FUNCTIONS},
     {"zstd", {"\x28\xb5\x2f\xfd", 4}, ZSTD_FUNCTIONS},
     {"zstd", {"\x50\x2a\x4d\x18", 4}, ZSTD_FUNCTIONS}, /* a skippable frame, with which pzstd starts each member */
+    {"zstd", {"\x5e\x2a\x4d\x18", 4}, ZSTD_FUNCTIONS}, /* another: the index that ends a seekable file */
 };
 
 static const struct codec *codec_at(struct stream *stream)

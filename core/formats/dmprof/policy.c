@@ -3,6 +3,7 @@
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <cjson/cJSON.h>
+#include <errno.h>
 #include <pcre2.h>
 
 #include "core/formats/dmprof/clue.h"
@@ -213,7 +214,9 @@ bool dmprof_parse_policy(struct policy *policy, struct slice json, const char *n
 {
     policy->name = name;
     const char *end = NULL;
+    errno = 0; /* cJSON has no other way to tell that memory ran out */
     cJSON *document = json.length ? cJSON_ParseWithLengthOpts(json.data, json.length, &end, false) : NULL;
+    diag_allocated(diag, document || errno != ENOMEM);
     const size_t parsed = end ? (size_t)(end - json.data) : 0;
     if (!document || slice_trim(slice_from(json, parsed)).length)
         diag_fail(diag, (struct where){name, slice_count_byte(slice_head(json, parsed), '\n') + 1},

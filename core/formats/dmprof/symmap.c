@@ -3,6 +3,7 @@
 #include "core/formats/dmprof/symmap.h"
 
 #include <cjson/cJSON.h>
+#include <errno.h>
 
 #include "core/base/demangle.h"
 #include "core/base/number.h"
@@ -242,7 +243,9 @@ static cJSON *read_index(struct source *folder, struct diag *diag)
     struct source *file = file_in(folder, "files.json", diag);
     struct stream *stream = file ? source_open(file, STREAM_TEXT, diag) : NULL;
     const struct slice text = stream ? stream_peek(stream, INDEX_BYTES_LIMIT) : (struct slice){0};
+    errno = 0; /* cJSON has no other way to tell that memory ran out */
     cJSON *index = cJSON_ParseWithLength(text.data, text.length);
+    diag_allocated(diag, index || errno != ENOMEM);
     stream_close(stream);
     if (!cJSON_IsObject(index))
         diag_warn(diag, (struct where){folder->name, 0}, "files.json is missing or broken, so no names come from here");
