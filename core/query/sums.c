@@ -88,10 +88,17 @@ static bool check_lenses_apply(const struct side *side, struct diag *diag)
             lens = lens_kind_name(plan->lenses[i].kind);
     if (!lens || side->part.metric->detail != DETAIL_FLAT)
         return true;
-    const char *advice = profile_string(profile, profile->advice[ADVICE_STACKS]);
-    return diag_usage(diag, "cannot %s: for %s, %s has only a flat table, which does not say who called whom%s%s", lens,
-                      profile_string(profile, side->part.metric->name),
-                      side->run == RUN_BASE ? "the baseline" : "this profile", *advice ? ". " : "", advice);
+    struct text advice = {0};
+    struct slice line = {0};
+    for (struct slice rest = profile_slice(profile, profile->advice[ADVICE_STACKS]); slice_take_line(&rest, &line);) {
+        text_append_string(&advice, advice.length ? " " : ". ");
+        text_append(&advice, slice_trim(line));
+    }
+    diag_usage(diag, "cannot %s: for %s, %s has only a flat table, which does not say who called whom%s", lens,
+               profile_string(profile, side->part.metric->name),
+               side->run == RUN_BASE ? "the baseline" : "this profile", text_string(&advice));
+    text_free(&advice);
+    return false;
 }
 
 static bool add_side(struct sums *sums, enum run run, const struct metric *metric, const char *threads,

@@ -254,7 +254,7 @@ static uint32_t row_for(struct tabler *tabler, const struct profile *profile, th
                                                     .name = profile_slice(profile, described->name),
                                                     .thread = NO_ID};
     table->now[table->count] = absent_thread(&tabler->sums->sides[SIDE_NOW], tabler->of_thread[SIDE_NOW]);
-    if (table->base)
+    if (table->base && tabler->of_thread[SIDE_BASE])
         table->base[table->count] = absent_thread(&tabler->sums->sides[SIDE_BASE], tabler->of_thread[SIDE_BASE]);
     return (uint32_t)table->count++;
 }
@@ -326,10 +326,10 @@ static bool fill_table(struct tabler *tabler)
     table->now = memory_alloc(most, sizeof *table->now);
     table->base = base ? memory_alloc(most, sizeof *table->base) : NULL;
     tabler->row_of_thread = memory_alloc(now->profile->threads.count, sizeof *tabler->row_of_thread);
-    if (!table->rows || !table->now || (base && !table->base) || !tabler->row_of_thread)
+    if (!tabler->of_thread[SIDE_NOW] || !table->rows || !table->now || (base && !table->base) || !tabler->row_of_thread)
         return false;
     list_own_threads(tabler);
-    if (base) {
+    if (base && tabler->of_thread[SIDE_BASE]) {
         list_baseline_threads(tabler);
         divide_threads(table->base, table->count, base->metric->divisor);
     }

@@ -119,7 +119,7 @@ bool sums_largest_holder(struct sums *sums, size_t moment, struct holder *holder
 {
     *holder = (struct holder){NO_ID, {0, EXACT}};
     const struct moments *moments = sums_timeline(sums, diag);
-    if (!moments || !moments->items[moment].has_stacks)
+    if (!moments || moment >= moments->count || !moments->items[moment].has_stacks)
         return moments != NULL;
     if (!sums->holders)
         sums->holders = memory_zeroed(moments->count, sizeof *sums->holders);

@@ -155,7 +155,7 @@ bool sums_walk_stacks(struct sums *sums, enum stack_detail detail, stack_visitor
     route stops = {0};
     bool ok = detail == STACKS_OF_SITES && side_has_stacks(side) ? route_through_frames(side, &stops, diag)
                                                                  : route_through_tree(sums, &stops, diag);
-    if (ok) {
+    if (ok && stops.count) {
         link_children(&stops);
         ok = travel(&stops, visit, context, diag);
     }

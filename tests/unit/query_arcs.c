@@ -32,7 +32,7 @@ static void a_flat_table_leaves_blanks_and_refuses_lenses(void **state)
     (void)state;
     struct fixture fixture = {0};
     start_profile(&fixture, DETAIL_FLAT);
-    builder_advise(fixture.builder, ADVICE_STACKS, "Record with -g.");
+    builder_advise(fixture.builder, ADVICE_STACKS, "Record with\n  -g.");
     enter_thread(&fixture, "0");
     state_function(&fixture, "a%app", 5, 9, NAN);
     state_function(&fixture, "idle%lib", 0, NAN, NAN);

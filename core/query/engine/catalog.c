@@ -69,7 +69,7 @@ static void pair_paths_of_matched_functions(struct twins *twins)
         enum run run = RUN_NOW;
         const struct function *base = &baseline->functions.items[i];
         const struct function *now = catalog_function(catalog, catalog_item(catalog, RUN_BASE, i), &run);
-        if (run != RUN_NOW)
+        if (!now || run != RUN_NOW)
             continue;
         pair_paths(twins, catalog_path(catalog, RUN_BASE, base->module), catalog_path(catalog, RUN_NOW, now->module));
         const path_id base_file = catalog_path(catalog, RUN_BASE, base->file);
@@ -87,7 +87,7 @@ static bool pair_paths_by_base_name(struct twins *twins)
     for (path_id path = 1; ok && path < strings_count(&twins->catalog->paths); path++) {
         const struct slice name = path_base_name(twins->catalog, path);
         const uint32_t known = strings_find(&names, name);
-        if (path >= twins->own_count && known != NO_ID)
+        if (path >= twins->own_count && known < path_of_name.count)
             pair_paths(twins, path, path_of_name.items[known]);
         else if (path < twins->own_count && known == NO_ID && !twins->is_taken[path])
             ok = strings_intern(&names, name) != NO_ID && vector_push(&path_of_name, path);
