@@ -82,6 +82,14 @@ def test_threads(browse):
     screen.press("3", "g").on("0.0.2").press("j", "Enter").see("[1 flat]", "time 600 ms")
 
 
+def test_threads_group_by_rank(browse):
+    browse("shop", "--view=threads").press("a").on("◆ thread").press("j", "Enter").on("4.00 s").see(" 1/1 ")
+
+
+def test_a_profile_without_threads_says_so(browse):
+    browse("many.folded").press("t").see("thread", without=["? help", "Threads ("])
+
+
 def test_many_threads_get_a_histogram(browse, folder):
     (folder / "ranks").mkdir()
     for rank in range(64):
@@ -116,3 +124,8 @@ def test_a_baseline_file(browse, folder):
 def test_pinning_a_thread_or_snapshot(browse):
     browse("shop").press("}", "=", "}", "}").see("was 600 ms").match(r"\+1\.60 s .* hash_key")
     browse("heap.out").press(",", "=", "p").see("was 10.0 KiB").match(r"\+70\.0 KiB .* grab")
+
+
+def test_a_cut_baseline_warns_at_once(browse, folder):
+    (folder / "cut").write_text("main;a 3\nmain;b 2\nmain;c 1\nmain;unfini")
+    browse("many.folded").press("B", "cut", "Enter").see("! 1 warning", "! cut:4: ")

@@ -32,7 +32,7 @@ def test_a_slow_pipe_shows_progress_and_stops(wire):
     terminal.expect(b"sent nothing yet")
     terminal.process.stdin.write(b"main;work 1\n" * 40000)
     terminal.process.stdin.flush()
-    terminal.expect(rb"Reading[\s\S]*KiB[\s\S]*stop")
+    terminal.expect(rb"\?1049h[\s\S]*Reading standard input[\s\S]*KiB")
     assert terminal.send("\x03").status() == 0
     assert termios.tcgetattr(terminal.master) == terminal.modes
 

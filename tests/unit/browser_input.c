@@ -1,6 +1,6 @@
 /* What the browser reads that is not a profile: keys, themes and settings. */
 #include "tests/unit/suite.h"
-#include "tui/terminal/keys.h"
+#include "tui/commands/commands.h"
 #include "tui/theme/settings.h"
 
 static void keys_have_their_lengths(void **state)
@@ -34,6 +34,24 @@ static void keys_have_their_lengths(void **state)
         key_code key;
         assert_int_equal(key_decode(slice_of(cases[i].bytes), &key), cases[i].length);
         assert_int_equal(key, cases[i].key);
+    }
+}
+
+static void each_key_has_one_meaning_and_its_help(void **state)
+{
+    (void)state;
+    for (const struct command *command = commands; command < commands + command_count; command++) {
+        assert_true(command->run && strlen(command->label) && slice_ends(slice_of(command->help), "."));
+        for (size_t slot = 0; slot < COUNT_OF(command->keys) && command->keys[slot]; slot++) {
+            assert_ptr_equal(command_for_key(command->keys[slot]), command);
+            assert_null(view_with_key(command->keys[slot]));
+        }
+    }
+    for (size_t order = 0; order < view_count(); order++) {
+        for (const char *hint = view_at(order)->hints; *hint; hint++) {
+            const struct command *command = command_for_key((key_code)*hint);
+            assert_true(*hint == PRESS_ENTER || view_with_key((key_code)*hint) || (command && command->hint.keys));
+        }
     }
 }
 
@@ -95,5 +113,6 @@ static void settings_are_taken_whole_or_not_at_all(void **state)
     diag_free(&diag);
 }
 
-SUITE(browser_input, cmocka_unit_test(keys_have_their_lengths), cmocka_unit_test(a_theme_builds_on_its_base),
-      cmocka_unit_test(a_broken_theme_names_its_line), cmocka_unit_test(settings_are_taken_whole_or_not_at_all));
+SUITE(browser_input, cmocka_unit_test(keys_have_their_lengths), cmocka_unit_test(each_key_has_one_meaning_and_its_help),
+      cmocka_unit_test(a_theme_builds_on_its_base), cmocka_unit_test(a_broken_theme_names_its_line),
+      cmocka_unit_test(settings_are_taken_whole_or_not_at_all));

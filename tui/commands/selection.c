@@ -41,7 +41,10 @@ void ask_threads(struct session *session, int unused)
         .accept = accept_threads,
         .complete = complete_thread,
     };
-    prompt_open(session, &question);
+    /* Where there is no other thread to step to, the attempt tells why. */
+    struct view_state trial = session->state;
+    if (step_thread(session->workspace, &trial, FORWARDS, &session->message))
+        prompt_open(session, &question);
 }
 
 void next_thread(struct session *session, int direction)
@@ -127,9 +130,11 @@ static bool accept_baseline(struct session *session, const char *text)
     state.baseline_threads = state.baseline_snapshot = NULL;
     diag_allocated(&session->diag, !path.failed);
     text_free(&path);
+    const size_t known_warnings = table_warning_count(session->table);
     session->work.is_reading = true;
     const bool has_opened = diag_ok(&session->diag) && session_step(session, &state, landing_after_reordering(session));
     session->work.is_reading = false;
+    session_say_warning(session, known_warnings);
     return has_opened;
 }
 

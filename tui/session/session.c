@@ -24,6 +24,15 @@ void session_say_failure(struct session *session)
     diag_clear_error(&session->diag);
 }
 
+void session_say_warning(struct session *session, size_t index)
+{
+    if (index >= table_warning_count(session->table))
+        return;
+    session_say(session, "! ");
+    diag_describe_warning(table_warning(session->table, index), &session->message);
+    session->message_is_warning = true;
+}
+
 const char *session_keep(struct session *session, struct slice text)
 {
     const char *kept = pool_keep(&session->options->pool, text);
@@ -210,15 +219,6 @@ bool session_set_search(struct session *session, const char *pattern)
     return true;
 }
 
-static void say_first_warning(struct session *session)
-{
-    if (table_warning_count(session->table) == 0)
-        return;
-    session_say(session, "! ");
-    diag_describe_warning(table_warning(session->table, 0), &session->message);
-    session->message_is_warning = true;
-}
-
 bool session_load(struct session *session)
 {
     const bool is_first = session->table == NULL;
@@ -240,7 +240,7 @@ bool session_load(struct session *session)
     session->workspace = workspace;
     adopt(session, table, &state, &from, is_first ? LAND_HOME : LAND_SAME_ROW);
     workspace_free(old);
-    say_first_warning(session);
+    session_say_warning(session, 0);
     return true;
 }
 

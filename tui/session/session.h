@@ -73,6 +73,8 @@ enum landing {
 void session_say(struct session *session, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* Moves the diag's error, if any, to the key line. */
 void session_say_failure(struct session *session);
+/* Puts one of the table's warnings there, if it has that many. */
+void session_say_warning(struct session *session, size_t index);
 /* A copy of `text` in the pool. NULL, with the diag failed, when memory runs out. */
 const char *session_keep(struct session *session, struct slice text);
 

@@ -3,12 +3,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <unistd.h>
 
 #include "core/base/memory.h"
 
-enum { FATAL = 0, RESCUE_SEQUENCE_SIZE = 256, HANDLER_STACK_SIZE = 64 << 10 };
+enum { FATAL = 0, RESCUE_MILLISECONDS = 500, RESCUE_SEQUENCE_SIZE = 256, HANDLER_STACK_SIZE = 64 << 10 };
 
 /* SIGPIPE and SIGXFSZ are not here: main() makes them fail the write instead. */
 static const struct {
@@ -70,7 +71,9 @@ static void on_fatal(int number, siginfo_t *details, void *context)
     (void)context;
     if (atomic_exchange(&rescue.is_armed, false)) {
         tcsetattr(rescue.terminal, TCSANOW, &rescue.modes);
-        write_regardless(STDOUT_FILENO, rescue.sequence, rescue.length);
+        /* A stalled link must not keep the program alive. */
+        if (poll(&(struct pollfd){.fd = STDOUT_FILENO, .events = POLLOUT}, 1, RESCUE_MILLISECONDS) > 0)
+            write_regardless(STDOUT_FILENO, rescue.sequence, rescue.length);
     }
     sigaction(number, &previous[index_of(number)], NULL);
     /* A real fault comes again by itself, with the address that a debugger or sanitizer wants. */
