@@ -58,6 +58,7 @@ static bool split_line(struct slice line, bool is_differential, struct folded_li
 
 struct census {
     size_t lines, with_value, with_two_values, with_separator;
+    size_t with_key; /* as in "summary: 12" */
     bool is_binary;
 };
 
@@ -75,6 +76,7 @@ static struct census count_lines(struct slice text, bool is_whole, size_t most_l
         census.with_value++;
         census.with_separator += slice_has(parts.stack, ";");
         census.with_two_values += split_line(line, true, &parts);
+        census.with_key += slice_ends(slice_take_word(&line), ":");
     }
     return census;
 }
@@ -87,8 +89,11 @@ static enum certainty probe(const struct source_head *head)
         return NOT_MINE;
     if (census.lines == 0) /* the first stack may be longer than the head */
         return !head->is_whole && slice_count_byte(head->text, ';') >= FRAMES_OF_A_LONG_LINE ? LAST_RESORT : NOT_MINE;
-    const bool fits = census.with_separator ? 2 * census.with_value >= census.lines : census.with_value == census.lines;
-    return fits ? LAST_RESORT : NOT_MINE;
+    if (census.with_separator)
+        return 2 * census.with_value >= census.lines ? LAST_RESORT : NOT_MINE;
+    /* Stacks of one frame prove little: the cut head of another format often ends in a number too. */
+    const bool is_cut_head = census.lines == 1 && !slice_has(slice_trim_start(head->text), "\n");
+    return census.with_value == census.lines && census.with_key == 0 && !is_cut_head ? LAST_RESORT : NOT_MINE;
 }
 
 /* Removes a final " (file:line)", " (file)" or " (<frozen module>)". */

@@ -1,8 +1,11 @@
-/* The profiles that came before pprof's: heap dumps of tcmalloc and jemalloc, and gperftools' CPU profile. */
+/* The profiles that came before pprof's: heap dumps of tcmalloc and jemalloc, gperftools' CPU profile, and
+ * Go's text. */
 #include <inttypes.h>
 
 #include "core/base/sort.h"
+#include "core/formats/gperftools/amounts.h"
 #include "core/formats/gperftools/cpu.h"
+#include "core/formats/gperftools/go_text.h"
 #include "core/formats/gperftools/heap.h"
 #include "core/formats/gperftools/stacks.h"
 #include "core/formats/shared/dump_names.h"
@@ -34,7 +37,8 @@ static bool is_first_line(struct slice line)
 static enum certainty probe(const struct source_head *head)
 {
     enum { STRAY_LINES = 3 }; /* such as a shell's prompt */
-    if (gperftools_is_cpu_profile(head->bytes) || slice_starts(head->bytes, SYMBOLS_HEADING "\n"))
+    if (gperftools_is_cpu_profile(head->bytes) || slice_starts(head->bytes, SYMBOLS_HEADING "\n") ||
+        go_text_fits(head->text))
         return SIGNATURE;
     struct slice text = head->text, line;
     for (int strays = 0; strays <= STRAY_LINES && slice_take_line(&text, &line);) {
@@ -67,7 +71,7 @@ static enum membership membership(const struct source_head *head, struct text *k
     struct slice process = {0};
     uint64_t sequence = 0;
     if (gperftools_is_cpu_profile(head->bytes) || slice_has(head->bytes, "\n--- profile\n") ||
-        !parse_dump_name(head->source->name, &process, &sequence))
+        go_text_fits(head->text) || !parse_dump_name(head->source->name, &process, &sequence))
         return RUN_OF_ITS_OWN;
     text_append(key, process);
     return PART_OF_SERIES;
@@ -199,17 +203,6 @@ static void add_cpu_figures(const struct recording *recording, const id_vector *
     builder_advise(builder, ADVICE_TIMELINE, "The CPU profiler of gperftools does not record when a sample was taken.");
 }
 
-static const struct heap_metric {
-    const char *name, *description;
-    enum unit unit;
-    enum amount amount;
-} heap_metrics[] = {
-    {"heap", "Live bytes (inuse_space)", UNIT_BYTES, LIVE_BYTES},
-    {"blocks", "Live blocks (inuse_objects)", UNIT_COUNT, LIVE_BLOCKS},
-    {"allocated", "All bytes allocated so far (alloc_space)", UNIT_BYTES, ALL_BYTES},
-    {"allocations", "All allocations so far (alloc_objects)", UNIT_COUNT, ALL_BLOCKS},
-};
-
 static column_id declare_heap_metric(const struct recording *recording, const struct heap_metric *metric)
 {
     struct text description = {0};
@@ -265,7 +258,7 @@ static void add_heap_figures(struct recording *recording, const id_vector *node_
     }
 }
 
-static bool read_run(struct reading *reading)
+static bool read_addresses(struct reading *reading)
 {
     struct recording recording = {.builder = reading->builder, .diag = reading->diag};
     id_vector node_of_stack = {0};
@@ -282,9 +275,22 @@ static bool read_run(struct reading *reading)
     return diag_ok(reading->diag);
 }
 
+static bool read_run(struct reading *reading)
+{
+    struct source_head head;
+    const bool is_go = source_read_head(reading->files[0], &head, reading->diag) && go_text_fits(head.text);
+    source_head_free(&head);
+    if (!is_go)
+        return diag_ok(reading->diag) && read_addresses(reading);
+    struct stream *stream = source_open(reading->files[0], STREAM_TEXT, reading->diag);
+    const bool is_read = stream && go_text_read(reading->builder, stream);
+    stream_close(stream);
+    return is_read;
+}
+
 const struct reader reader_gperftools = {
     .name = "gperftools",
-    .summary = "heap profiles from tcmalloc and jemalloc, and CPU profiles from gperftools",
+    .summary = "heap profiles from tcmalloc and jemalloc, gperftools' CPU profiles, Go's debug text",
     .probe = probe,
     .read_run = read_run,
     .membership = membership,

@@ -19,6 +19,47 @@ static bool is_start_of_samples(struct slice line, struct slice rest, bool is_fi
            (header.has_time && header.event.length && slice_trim(next).length == 0);
 }
 
+/* Whether the line is a header that can be read without its indentation. */
+static bool is_whole_header(struct slice line)
+{
+    struct perf_header header;
+    return !perf_is_chain_frame(line) && !perf_is_comment(slice_trim(line)) && !perf_is_other_field(slice_trim(line)) &&
+           perf_parse_header(line, &header) &&
+           (header.has_time || header.has_tid || header.command.length || header.is_side_record);
+}
+
+/* With fields such as `-F comm,tid,ip,sym` only the padding of the addresses shows that it is perf's text. */
+static bool has_bare_headers(struct slice text)
+{
+    enum { LINES_TRIED = 12 };
+    size_t frames = 0, tried = 0;
+    for (struct slice line, trimmed; tried < LINES_TRIED && slice_take_line(&text, &line);) {
+        struct perf_header header;
+        trimmed = slice_trim(line);
+        if (trimmed.length == 0 || perf_is_comment(trimmed) || (tried == 0 && perf_is_prompt(trimmed)) ||
+            (frames && perf_is_source_line(line)))
+            continue;
+        tried++;
+        if (is_whole_header(line))
+            return false;
+        perf_parse_bare_header(line, &header);
+        if (perf_is_chain_frame(line) || header.frame.length)
+            frames++;
+        else if (text.length && !perf_is_chain_frame(slice_head(text, slice_find_byte(text, '\n'))))
+            return false;
+    }
+    return frames > 0;
+}
+
+/* A text that lost its start may open with frames too. */
+static bool has_whole_header(struct slice text)
+{
+    for (struct slice line; slice_take_line(&text, &line);)
+        if (is_whole_header(line))
+            return true;
+    return false;
+}
+
 static enum certainty probe(const struct source_head *head)
 {
     if (perf_is_data_file(head->bytes))
@@ -35,14 +76,18 @@ static enum certainty probe(const struct source_head *head)
         else
             other_lines += other_lines || !perf_is_prompt(trimmed);
     }
-    return has_perf_header && other_lines == 0 ? LINES_FIT : NOT_MINE;
+    return (has_perf_header && other_lines == 0) || has_bare_headers(head->bytes) ? LINES_FIT : NOT_MINE;
 }
 
 static void read_block(struct piece *piece)
 {
-    piece->result = memory_zeroed(1, sizeof(struct perf_block));
-    if (diag_allocated(piece->diag, piece->result != NULL))
-        perf_block_read(piece->result, piece->stream);
+    const struct perf_recording *recording = piece->context;
+    struct perf_block *block = memory_zeroed(1, sizeof *block);
+    piece->result = block;
+    if (!diag_allocated(piece->diag, block != NULL))
+        return;
+    block->has_bare_headers = recording->has_bare_headers;
+    perf_block_read(block, piece->stream);
 }
 
 static void join_block(struct piece *piece)
@@ -63,8 +108,10 @@ static void join_block(struct piece *piece)
 
 static bool read_samples(struct reading *reading, struct stream *text, struct perf_recording *recording)
 {
-    const struct piece_plan plan = {
-        .read = read_block, .join = join_block, .context = recording, .cut = perf_block_cut};
+    const struct piece_plan plan = {.read = read_block,
+                                    .join = join_block,
+                                    .context = recording,
+                                    .cut = recording->has_bare_headers ? perf_block_cut_bare : perf_block_cut};
     return read_blocks(reading, text, &plan);
 }
 
@@ -74,9 +121,8 @@ static bool read_data_file(struct reading *reading, struct stream *data, struct 
     if (!perf_script_start(&script, reading->files[0], data, recording->binaries, reading->diag))
         return false;
     read_samples(reading, script.text, recording);
-    /* Without call chains the addresses are absolute, and cannot be looked up. */
-    return perf_script_finish(&script, recording->costs.count > 0) &&
-           (recording->has_one_line_samples || perf_binaries_open(recording->binaries, reading));
+    recording->binaries->has_absolute_addresses = recording->has_one_line_samples;
+    return perf_script_finish(&script, recording->costs.count > 0) && perf_binaries_open(recording->binaries, reading);
 }
 
 static bool read_text(struct reading *reading, struct stream *text, struct perf_recording *recording)
@@ -98,7 +144,11 @@ static bool read_run(struct reading *reading)
     if (perf_is_data_file(stream_peek(stream, strlen("PERFILE2")))) {
         is_read = read_data_file(reading, stream, &recording);
     } else {
-        stream = stream_as_text(stream);
+        /* Cleaning the text would take away the padding that such a file is read by. */
+        const struct slice head = slice_head(stream_peek(stream, SOURCE_HEAD_SIZE), SOURCE_HEAD_SIZE);
+        recording.has_bare_headers = has_bare_headers(head) && !has_whole_header(head);
+        if (!recording.has_bare_headers)
+            stream = stream_as_text(stream);
         is_read = stream && read_text(reading, stream, &recording);
     }
     stream_close(stream);
@@ -123,7 +173,7 @@ const struct reader reader_perf = {
             [ADVICE_THREADS] = "Threads need the field tid:\nperf script -F +tid",
             [ADVICE_TIMELINE] = "The timeline needs the field time:\nperf script -F +time",
             [ADVICE_ADDRESSES] = "Addresses need the field ip:\nperf script -F +ip,+sym,+dso",
-            [ADVICE_SOURCE] = "Lines need a program built with -g, and then perf.data itself, recorded with -g; or:\n"
+            [ADVICE_SOURCE] = "Lines need a program built with -g, and then perf.data itself; or:\n"
                               "perf script -F +srcline --full-source-path | ncprof",
         },
 };

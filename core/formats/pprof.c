@@ -1,11 +1,13 @@
 /* pprof's profile.proto, which Go and many continuous profilers write. */
+#include <inttypes.h>
+
 #include "core/base/limits.h"
 #include "core/formats/pprof/locations.h"
 #include "core/formats/pprof/metrics.h"
 #include "core/formats/shared/allocator_frames.h"
 #include "core/formats/shared/stack_tree.h"
 
-enum { FEWEST_MESSAGES_OF_A_PART = 3, SAMPLES_PER_STEP = 4096 };
+enum { FEWEST_MESSAGES_OF_A_PART = 3, SAMPLES_PER_STEP = 4096, MOST_NUMBERS_OF_A_LABEL = 1000 };
 
 static bool is_message_field(uint64_t number)
 {
@@ -59,11 +61,14 @@ struct sample_reader {
     struct stack_tree stacks;         /* of locations */
     VECTOR(struct built_stack) built; /* by stack */
     size_t kept;
+    struct id_map numeric_keys; /* to positions in numbers_of_key */
+    VECTOR(struct id_map) numbers_of_key;
 
     /* Of the sample in hand. */
     id_vector stack, sites; /* positions of locations, and what they stand for; leaf first */
     double_vector values;
     VECTOR(struct slice) labels;
+    struct text label_text;
 };
 
 /* These are false if the sample is damaged, and on failure. */
@@ -164,16 +169,42 @@ static node_id node_of_sample(struct sample_reader *reader)
     return reader->built.items[stack].node;
 }
 
+/* Numbers that differ from sample to sample, such as times and ids of spans, would make every stack a new one. */
+static bool admits_number(struct sample_reader *reader, const struct wire_numbers *label)
+{
+    const uint32_t key =
+        id_map_intern(&reader->numeric_keys, label->of[LABEL_KEY], (uint32_t)reader->numbers_of_key.count);
+    if (!diag_allocated(reader->diag, key != NO_ID && vector_extend(&reader->numbers_of_key, (size_t)key + 1, 0)))
+        return false;
+    struct id_map *numbers = &reader->numbers_of_key.items[key];
+    return id_map_get(numbers, label->of[LABEL_NUMBER]) != NO_ID ||
+           (numbers->count < MOST_NUMBERS_OF_A_LABEL &&
+            diag_allocated(reader->diag, id_map_put(numbers, label->of[LABEL_NUMBER], 0)));
+}
+
+static node_id with_label(struct sample_reader *reader, node_id node, struct wire_numbers label)
+{
+    const struct slice key = pprof_string(reader->tables, label.of[LABEL_KEY]);
+    if (label.of[LABEL_TEXT])
+        return builder_label(reader->builder, node, key, pprof_string(reader->tables, label.of[LABEL_TEXT]));
+    if (!label.of[LABEL_NUMBER] && !label.of[LABEL_UNIT])
+        return node;
+    if (!admits_number(reader, &label))
+        return builder_label(reader->builder, node, key, SLICE("[other numbers]"));
+    const struct slice unit = pprof_string(reader->tables, label.of[LABEL_UNIT]);
+    text_truncate(&reader->label_text, 0);
+    text_format(&reader->label_text, "%" PRId64 "%s%.*s", (int64_t)label.of[LABEL_NUMBER], unit.length ? " " : "",
+                SLICE_SHOWN(unit));
+    diag_allocated(reader->diag, !reader->label_text.failed);
+    return builder_label(reader->builder, node, key, text_slice(&reader->label_text));
+}
+
 static void add_sample(struct sample_reader *reader)
 {
     struct builder *builder = reader->builder;
     node_id node = reader->metrics.default_unit == UNIT_BYTES ? node_of_heap_sample(reader) : node_of_sample(reader);
-    for (size_t i = 0; i < reader->labels.count; i++) {
-        const struct wire_numbers label = wire_numbers(reader->labels.items[i]);
-        if (label.of[LABEL_TEXT])
-            node = builder_label(builder, node, pprof_string(reader->tables, label.of[LABEL_KEY]),
-                                 pprof_string(reader->tables, label.of[LABEL_TEXT]));
-    }
+    for (size_t i = 0; i < reader->labels.count; i++)
+        node = with_label(reader, node, wire_numbers(reader->labels.items[i]));
     for (size_t i = 0; i < reader->values.count; i++)
         builder_add_to(builder, reader->metrics.series.items[i], node, reader->values.items[i]);
     reader->kept++;
@@ -216,6 +247,11 @@ static void build(struct reading *reading, const struct pprof_tables *tables, st
     vector_free(&reader.stack);
     vector_free(&reader.values);
     vector_free(&reader.labels);
+    text_free(&reader.label_text);
+    id_map_free(&reader.numeric_keys);
+    for (size_t i = 0; i < reader.numbers_of_key.count; i++)
+        id_map_free(&reader.numbers_of_key.items[i]);
+    vector_free(&reader.numbers_of_key);
 }
 
 static bool read_stream(struct reading *reading, struct stream *stream)

@@ -221,3 +221,9 @@ def test_lost_and_damaged_lines_are_told():
 ])
 def test_refusals(text, cause):
     assert cause in run("-", stdin=text, status=1).err
+
+
+def test_the_samples_of_google_pprof_are_no_call_counts():
+    text = "events: Hits\n\n" + "".join(f"fn=f{n}\n1 {n}\nfn=main\ncfn=f{n}\ncalls={n} 1\n1 {n}\n" for n in (2, 3, 4))
+    assert figures("total", "-", stdin=text) == {"main": 9, "f2": 2, "f3": 3, "f4": 4}
+    assert set(figures("calls", "-", stdin=text).values()) == {None}

@@ -49,3 +49,8 @@ def test_a_large_file_gives_one_answer_with_any_number_of_jobs(tmp_path):
     assert alone.out == together.out
     assert "large:15001: skipped a line" in together.err
     assert info(tmp_path / "large")["functions"] == "50"
+
+
+@pytest.mark.parametrize("head", ["shop  4021", "shop  4021  950.12", "desc: I1 cache: 32768", "version: 1\npid: 7\n"])
+def test_the_cut_head_of_another_format_is_no_stack(head):
+    assert "known format" in run("--csv", "-", stdin=head, status=1).err

@@ -129,3 +129,8 @@ def test_an_unfinished_record_is_dropped(path, mark):
 ])
 def test_refusals(text, cause):
     assert cause in run("-", stdin=text, status=1).err
+
+
+def test_kinds_that_were_not_asked_for_are_unknown_without_a_summary():
+    assert "no metric" in run("--metric=reachable", "-", stdin=record(8, "f", "2 of 3"), status=2).err
+    assert total("--metric=reachable", "-", stdin=record(8, "f", "1 of 1")) == 0

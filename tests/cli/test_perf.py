@@ -76,6 +76,26 @@ def test_choices_of_fields(header, metric, value, thread):
     assert figures("self", f"--metric={metric}", f"--thread={thread}", "-", stdin=text) == {"leaf": value, "root": 0}
 
 
+@pytest.mark.parametrize("header, metric, value, threads", [
+    ("", "samples", 2, 1), ("app ", "samples", 2, 1), ("my app {tid:5} ", "samples", 2, 2),
+    ("app    10/{tid:<5} [001] ", "samples", 2, 2), ("cycles: ", "cycles", 2, 1),
+    ("{tid:5}         50 ", "period", 100, 2),
+    ("app {period:10} cycles: ", "cycles", 101, 1), ("{period:10} cycles: ", "cycles", 101, 1),
+    ("app {tid:7} cycles: ", "cycles", 2, 2),
+])
+@pytest.mark.parametrize("frames", ["\n\t            4011 leaf (/a)\n\t            4022 root (/a)\n\n",
+                                    "             4011 leaf (/a)\n"])
+def test_without_a_time_the_padding_tells_the_fields(header, metric, value, threads, frames):
+    text = header.format(tid=11, period=50) + frames + header.format(tid=12, period=51) + frames
+    assert nonzero(figures("self", f"--metric={metric}", "-", stdin=text)) == {"leaf": value}
+    assert (int(info("-", stdin=text)["threads"]), run("--csv", "-", stdin=text).err) == (threads, "")
+
+
+def test_frames_whose_header_was_cut_away_are_no_sample():
+    text = "\t            4022 root (/a)\n\na 1 1.000001: 5 cycles:\n\t            4011 leaf (/a)\n\n"
+    assert figures("self", "-", stdin=text) == {"leaf": 5}
+
+
 @pytest.mark.parametrize("line, value", [
     ("a 12 1.000001:            401234 leaf", 1),
     ("a 12 1.000001:       5000            401234 leaf", 5000),
@@ -176,7 +196,7 @@ def stand_in(folder, script):
 
 def test_perf_gets_no_name_and_no_debuginfod(tmp_path):
     options = stand_in(tmp_path, 'echo "a 1 1.000001: 5 cycles: 4011 $* ${DEBUGINFOD_URLS-unset} (/a)"')
-    assert figures("self", "./--help", **options) == {"script --header -i /dev/stdin unset": 5}
+    assert figures("self", "./--help", **options) == {"script --header --show-mmap-events -i /dev/stdin unset": 5}
 
 
 def test_the_complaint_of_perf_is_passed_on(tmp_path):
@@ -250,6 +270,15 @@ def test_real_recording_has_lines_but_not_from_another_build(recording, tmp_path
     record(tmp_path, "-o", "perf.data")
     compile_c("two_spinners.c", tmp_path / "spinners", "-pthread", "-O1")
     assert not any(row["file"].endswith("two_spinners.c") for row in rows(tmp_path / "perf.data"))
+
+
+def test_real_recording_without_call_chains_has_lines(recording):
+    need_library("libdw")
+    call("perf", "record", "-q", "-N", "-e", "cpu-clock:u", "-o", "flat.data", "./spinners", cwd=recording.parent)
+    flat, chains = (rows("--group-by=line", "--top=1", path)[0]
+                    for path in (recording.with_name("flat.data"), recording))
+    assert (flat["function"], flat["file"]) == ("spin", chains["file"])
+    assert abs(int(flat["line"]) - int(chains["line"])) <= 1
 
 
 def test_real_recording_from_anywhere(recording, tmp_path):

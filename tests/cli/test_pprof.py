@@ -37,7 +37,8 @@ def encode(types, samples, default="", packed=True):
         # Ids start as positions, and then are not.
         ids = [locations.setdefault(location, len(locations) + (1 if len(locations) < 2 else 2**63))
                for location in stack]
-        labelled = [(3, message((1, text(key)), (2, text(value)))) for key, value in labels.items()]
+        labelled = [(3, message((1, text(key)), (3, value) if isinstance(value, int) else (2, text(value))))
+                    for key, value in labels.items()]
         fields.append((2, message(*repeated(1, ids), *repeated(2, values), *labelled)))
     fields.append((3, message((1, 1), (2, 0x1000), (3, 0x9000), (5, text("/srv/shop")))))
     for location, number in locations.items():
@@ -130,3 +131,10 @@ def test_real_profiles_agree_with_go_tool_pprof(go_folder, name, unit, divisor, 
     for index, column in enumerate(("self", "total")):
         found = {function: value for function, value in figures(column, go_folder / name).items() if value}
         assert found == approx({row[2]: int(row[index]) / divisor for row in wanted if int(row[index])})
+
+
+def test_numeric_labels_keep_their_first_thousand_values():
+    profile = encode([("space", "bytes")], [(["main"], [3], {"bytes": 16 << n % 2, "at": n + 1}) for n in range(1010)])
+    assert figures("total", "--group-by=label:bytes", "-", stdin=profile) == {"16": 1515, "32": 1515}
+    by_moment = figures("total", "--group-by=label:at", "-", stdin=profile)
+    assert (len(by_moment), by_moment["[other numbers]"]) == (1001, 30)

@@ -132,3 +132,11 @@ def test_a_listing_alone_sums_its_arcs():
               "a.py:5(work)  -> 4/2    0.200    0.200  a.py:5(work)\n")
     work = by_place(rows("-", stdin=report))["work", "a.py", "5"]
     assert (work["self"], work["calls"], work["total"]) == ("0.3", "6", "")
+
+
+def test_the_counts_of_yappi_and_pyinstrument():
+    swapped = marshal.dumps({WORK: (900, 2, 0.5, 0.5, {})})
+    assert figures("calls", "-", stdin=swapped) == {"work": 900}
+    uncounted = marshal.dumps({MAIN: (-1, -1, 0.25, 1.0, {}), WORK: (-1, -1, 0.75, 0.75, {MAIN: (-1, -1, 0.75, 0.75)})})
+    assert figures("calls", "-", stdin=uncounted) == {"main": None, "work": None}
+    assert callees("main", "total", "-", stdin=uncounted) == {"work": 0.75}

@@ -120,16 +120,24 @@ static void add_arcs(const struct build *build, column_id column, const struct c
     }
 }
 
-/* Writers that do not count calls write 0 for every one. */
+/* Writers that do not count calls write 0 for every one; google-pprof and jeprof repeat each call's cost instead. */
+static bool has_call_counts(const struct graph *graph)
+{
+    enum { FEWEST_CALLS_TO_TELL = 3 };
+    bool has_counts = false, differs_from_costs = graph->event_count != 1 || graph->calls.count < FEWEST_CALLS_TO_TELL;
+    for (size_t i = 0; i < graph->calls.count; i++) {
+        has_counts |= graph->calls.items[i].count > 0;
+        differs_from_costs = differs_from_costs || graph->calls.items[i].count != graph->call_costs.items[i];
+    }
+    return has_counts && differs_from_costs;
+}
+
 static void add_call_counts(const struct build *build)
 {
     const struct graph *graph = build->graph;
     struct builder *builder = build->target.builder;
     const struct scope scope = build->target.scope;
-    bool has_counts = false;
-    for (size_t i = 0; i < graph->calls.count; i++)
-        has_counts |= graph->calls.items[i].count > 0;
-    if (!has_counts)
+    if (!has_call_counts(graph))
         return;
     for (size_t i = 0; i < graph->functions.count; i++)
         if (build->functions[i] != NO_ID)

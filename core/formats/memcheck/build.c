@@ -87,6 +87,8 @@ static void add_leaks(struct build *build, const struct checked_process *process
     }
     /* Records can pass the summary: the indirect bytes of a head include blocks that are suppressed. */
     for (size_t metric = 0; metric < COUNT_OF(leak_metrics); metric++) {
+        if (build->leak_columns[metric] == NO_ID)
+            continue;
         const double stated = summary_total(process, &leak_metrics[metric]);
         builder_state_total(build->builder, scope, build->leak_columns[metric],
                             stated > sums[metric] ? stated : sums[metric], 0);
@@ -146,10 +148,31 @@ static void add_process(struct build *build, const struct checked_process *proce
     builder_pack(build->builder);
 }
 
+/* Some kinds of leak are listed only on request. Without a summary, their absence then says nothing. */
+static bool is_known(const struct memcheck_report *report, const struct leak_metric *metric)
+{
+    if (metric->record_kinds & (DEFINITE | POSSIBLE))
+        return true;
+    for (size_t i = 0; i < report->processes.count; i++) {
+        const struct checked_process *process = &report->processes.items[i];
+        if (process->has_summary)
+            return true;
+        for (size_t at = 0; at < process->records.count; at++) {
+            const struct loss_record *record = &process->records.items[at];
+            if (metric->record_kinds >> record->kind & 1 || record->last_number == process->records.count)
+                return true;
+        }
+    }
+    return false;
+}
+
 static void declare_metrics(struct build *build)
 {
     for (size_t i = 0; build->has_checks && i < COUNT_OF(leak_metrics); i++) {
         const struct leak_metric *metric = &leak_metrics[i];
+        build->leak_columns[i] = NO_ID;
+        if (!is_known(build->report, metric))
+            continue;
         build->leak_columns[i] = builder_metric(
             build->builder, &(struct metric_spec){.name = slice_of(metric->name),
                                                   .description = metric->description,

@@ -4,6 +4,8 @@
 #include "core/base/limits.h"
 #include "core/formats/perf/lines.h"
 
+enum { NEXT_LINE_SEEN = 18 }; /* a tab, an address and a blank */
+
 enum place {
     BETWEEN_SAMPLES,
     AFTER_HEADER,
@@ -127,6 +129,30 @@ static void skip_line(const struct scanner *scanner, struct slice trimmed)
                   SLICE_SHOWN(trimmed));
 }
 
+/* Only the indentation tells frames from headers, and a call chain may have no header at all. */
+static bool read_bare_line(struct scanner *scanner, struct slice line)
+{
+    struct perf_header header = {0};
+    if (perf_is_chain_frame(line))
+        return (is_in_sample(scanner) || open_sample(scanner, &header)) && add_frame_line(scanner, line);
+    perf_parse_bare_header(line, &header);
+    if (!header.frame.length && is_in_sample(scanner) && perf_is_source_line(line))
+        return add_source_line(scanner, line);
+    if (header.frame.length ||
+        perf_is_chain_frame(slice_head(slice_between(scanner->stream->cursor, scanner->stream->end), NEXT_LINE_SEEN)))
+        return open_sample(scanner, &header);
+    if (!perf_is_other_field(slice_trim(line)))
+        skip_line(scanner, slice_trim(line));
+    return true;
+}
+
+static bool note_mapping(struct perf_block *block, struct slice line)
+{
+    const struct slice record = slice_from(line, slice_find(line, "PERF_RECORD_MMAP"));
+    return record.length == 0 ||
+           strings_intern(&block->mappings, slice_from(record, slice_find_byte(record, '['))) != NO_ID;
+}
+
 /* False when memory runs out. */
 static bool read_line(struct scanner *scanner, struct slice line)
 {
@@ -138,9 +164,11 @@ static bool read_line(struct scanner *scanner, struct slice line)
     }
     if (perf_is_comment(trimmed))
         return strings_intern(&scanner->block->comments, trimmed) != NO_ID;
+    if (scanner->block->has_bare_headers)
+        return read_bare_line(scanner, line);
     const bool expects_frames = scanner->place == AFTER_HEADER || scanner->place == IN_CALL_CHAIN;
     if (starts_sample(line, expects_frames, &header))
-        return open_sample(scanner, &header);
+        return open_sample(scanner, &header) && (!header.is_side_record || note_mapping(scanner->block, line));
     if (perf_is_other_field(trimmed)) {
         close_sample(scanner);
         return true;
@@ -218,6 +246,15 @@ size_t perf_block_cut(struct slice data)
     return 0;
 }
 
+size_t perf_block_cut_bare(struct slice data)
+{
+    const size_t blank_line = slice_find_last(data, "\n\n");
+    if (blank_line != SLICE_NOT_FOUND)
+        return blank_line + strlen("\n\n");
+    const size_t end = slice_find_last_byte(data, '\n');
+    return end == SLICE_NOT_FOUND || slice_has(data, "\n\t") ? 0 : end + 1;
+}
+
 void perf_block_free(struct perf_block *block)
 {
     vector_free(&block->samples);
@@ -225,4 +262,5 @@ void perf_block_free(struct perf_block *block)
     strings_free(&block->frame_texts);
     strings_free(&block->words);
     strings_free(&block->comments);
+    strings_free(&block->mappings);
 }

@@ -18,12 +18,15 @@ struct perf_block {
     VECTOR(struct perf_sample) samples;
     id_vector frames; /* of all samples, leaf first, in `frame_texts` */
     struct strings frame_texts, words, comments;
+    struct strings mappings; /* from PERF_RECORD_MMAP on */
+    bool has_bare_headers;   /* set by the caller: see perf_parse_bare_header() */
     bool has_call_chains, has_one_line_samples;
     uint64_t bare_last_header; /* the line of a header without a frame that ends the block, or 0 */
 };
 
 /* The length of the whole samples at the start of `data`. */
 size_t perf_block_cut(struct slice data);
+size_t perf_block_cut_bare(struct slice data);
 /* Fills a zeroed block. Failure goes to the stream's diag. */
 void perf_block_read(struct perf_block *block, struct stream *stream);
 void perf_block_free(struct perf_block *block);

@@ -88,7 +88,7 @@ static const char *folder_of_recording(struct source *source, struct diag *diag)
 static void start_process(struct perf_script *script, const char *input_name, int input)
 {
     const struct process_spec spec = {
-        .arguments = (const char *const[]){"perf", "script", "--header", "-i", input_name, NULL},
+        .arguments = (const char *const[]){"perf", "script", "--header", "--show-mmap-events", "-i", input_name, NULL},
         /* With DEBUGINFOD_URLS, perf would ask servers for the symbols of every binary. */
         .environment = (const char *const[]){"DEBUGINFOD_URLS", "LC_ALL=C", NULL},
         .input = {CHANNEL_DESCRIPTOR, input},

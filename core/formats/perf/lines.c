@@ -7,6 +7,7 @@
 
 enum {
     ADDRESS_WIDTH = 16, /* perf pads an address to this, and a period to less */
+    PERIOD_WIDTH = 10,  /* and a thread id to less again */
     FEWEST_ADDRESS_DIGITS = 4,
 };
 
@@ -148,6 +149,16 @@ static bool parse_timed_header(struct slice line, struct perf_header *header)
     return false;
 }
 
+/* Whether the last word of `left` is a period, by its padding. */
+static bool ends_in_period(struct slice left, uint64_t *period)
+{
+    struct slice before = left;
+    const struct slice word = slice_take_last_word(&before);
+    const size_t width = slice_trim_end(left).length - slice_trim_end(before).length;
+    const bool is_right_aligned_command = slice_trim(before).length == 0 && width > PERIOD_WIDTH;
+    return width >= PERIOD_WIDTH && !is_right_aligned_command && number_parse_u64(word, period);
+}
+
 static bool parse_timeless_header(struct slice line, struct perf_header *header)
 {
     struct slice rest = line, previous = slice_take_word(&rest), before_previous = {0};
@@ -155,7 +166,8 @@ static bool parse_timeless_header(struct slice line, struct perf_header *header)
     for (struct slice word; !header->is_side_record && (word = slice_take_word(&rest)).length;) {
         header->is_side_record = is_side_record(word) && is_tid_or_cpu(previous);
         if (!header->is_side_record && is_event(word) && is_tid_or_cpu(previous)) {
-            header->has_period = is_tid_or_cpu(before_previous) && number_parse_u64(previous, &header->period);
+            header->has_period = (is_tid_or_cpu(before_previous) && number_parse_u64(previous, &header->period)) ||
+                                 ends_in_period(slice_between(line.data, word.data), &header->period);
             parse_thread(slice_between(line.data, header->has_period ? previous.data : word.data), header);
             header->event = slice_head(word, word.length - 1);
             parse_rest(rest, header);
@@ -171,6 +183,37 @@ bool perf_parse_header(struct slice line, struct perf_header *header)
 {
     *header = (struct perf_header){0};
     return parse_timed_header(line, header) || parse_timeless_header(line, header);
+}
+
+void perf_parse_bare_header(struct slice line, struct perf_header *header)
+{
+    *header = (struct perf_header){0};
+    struct slice left = line;
+    for (struct slice rest = line, word = {0}; !header->frame.length && slice_trim(rest).length;) {
+        const char *field = word.length ? word.data + word.length : line.data;
+        word = slice_take_word(&rest);
+        if (is_hex(word, 1) && *word.data != '0' && word.data + word.length - field > ADDRESS_WIDTH) {
+            header->frame = slice_between(word.data, line.data + line.length);
+            left = slice_between(line.data, field);
+        }
+    }
+    struct slice before = left;
+    const struct slice event = slice_take_last_word(&before);
+    if (is_event(event)) {
+        header->event = slice_head(event, event.length - 1);
+        left = slice_between(line.data, event.data);
+    }
+    header->has_period = ends_in_period(left, &header->period);
+    if (header->has_period)
+        slice_take_last_word(&left);
+    parse_thread(left, header);
+}
+
+bool perf_is_chain_frame(struct slice line)
+{
+    return slice_take(&line, "\t") && line.length >= ADDRESS_WIDTH &&
+           is_hex(slice_trim_start(slice_head(line, ADDRESS_WIDTH)), 1) &&
+           (line.length == ADDRESS_WIDTH || line.data[ADDRESS_WIDTH] == ' ');
 }
 
 bool perf_is_frame(struct slice line)

@@ -24,6 +24,10 @@ struct perf_frame {
 };
 
 bool perf_parse_header(struct slice line, struct perf_header *header);
+/* For a file whose headers have neither a time nor a number before the event. Any line reads as one of those. */
+void perf_parse_bare_header(struct slice line, struct perf_header *header);
+/* Whether the line is a frame of a call chain, with exactly perf's indentation. */
+bool perf_is_chain_frame(struct slice line);
 /* Whether the line starts with an address. */
 bool perf_is_frame(struct slice line);
 /* What `-F +srcline` puts under a frame. */

@@ -96,6 +96,8 @@ bool perf_recording_add(struct perf_recording *recording, const struct perf_bloc
     bool has_memory = adopt_strings(&recording->frame_texts, &block->frame_texts, &translation.frames) &&
                       adopt_strings(&recording->words, &block->words, &translation.words) &&
                       adopt_strings(&recording->comments, &block->comments, NULL);
+    for (uint32_t i = 0; has_memory && i < strings_count(&block->mappings); i++)
+        has_memory = perf_binaries_map(recording->binaries, strings_get(&block->mappings, i));
     const uint32_t *words = translation.words.items; /* NULL only in a block without samples */
     for (size_t i = 0, first_frame = 0; has_memory && words && i < block->samples.count; i++) {
         const struct perf_sample *sample = &block->samples.items[i];

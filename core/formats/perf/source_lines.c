@@ -6,6 +6,7 @@
 
 #include "core/base/bytes.h"
 #include "core/base/demangle.h"
+#include "core/base/number.h"
 
 /* The header is the magic, its own size, and then among others the data section and a bit for each feature. The
  * features' sections, each an offset and a size, are listed behind the data. */
@@ -83,6 +84,22 @@ bool perf_binaries_read(struct perf_binaries *binaries, int data_file)
     return has_memory;
 }
 
+bool perf_binaries_map(struct perf_binaries *binaries, struct slice record)
+{
+    struct mapping mapping = {0};
+    struct slice details;
+    uint64_t size;
+    if (!slice_take(&record, "[") || !number_take_hex(&record, &mapping.start) || !slice_take(&record, "(") ||
+        !number_take_hex(&record, &size) || !slice_take(&record, ") @ ") ||
+        !number_take_hex(&record, &mapping.offset) || !slice_split(record, "]: ", &details, &record) ||
+        size > UINT64_MAX - mapping.start)
+        return true;
+    slice_take_word(&record);
+    mapping.end = mapping.start + size;
+    mapping.path = slice_trim(record);
+    return strings_find(&binaries->paths, mapping.path) == NO_ID || mappings_add(&binaries->loaded, &mapping);
+}
+
 bool perf_binaries_open(struct perf_binaries *binaries, const struct reading *reading)
 {
     if (binaries->mappings.list.count == 0)
@@ -90,7 +107,7 @@ bool perf_binaries_open(struct perf_binaries *binaries, const struct reading *re
     const struct symbol_search search = {.binary = reading->options->binary,
                                          .remaps = reading->options->remaps,
                                          .profile_path = source_disk_path(reading->files[0])};
-    if (diag_allocated(reading->diag, mappings_index(&binaries->mappings)))
+    if (diag_allocated(reading->diag, mappings_index(&binaries->mappings) && mappings_index(&binaries->loaded)))
         binaries->symbolizer = symbolizer_new(&binaries->mappings, &search, reading->diag);
     return binaries->symbolizer != NULL;
 }
@@ -115,8 +132,14 @@ const struct symbol_frame *perf_binaries_find(struct perf_binaries *binaries, co
         binaries->symbolizer && frame->address <= INT64_MAX ? strings_find(&binaries->paths, frame->module) : NO_ID;
     if (module == NO_ID)
         return NULL;
+    uint64_t offset = frame->address;
+    const struct mapping *loaded = binaries->has_absolute_addresses ? mappings_find(&binaries->loaded, offset) : NULL;
+    if (loaded && slice_equal(loaded->path, frame->module))
+        offset += loaded->offset - loaded->start;
+    else if (binaries->has_absolute_addresses)
+        return NULL;
     const struct symbol_frames found = symbolizer_find(binaries->symbolizer, &binaries->mappings.list.items[module],
-                                                       frame->address - (!is_leaf && frame->address > 0));
+                                                       offset - (!is_leaf && offset > 0));
     /* The name must agree, which also rules out the versions of perf whose addresses are not offsets. */
     for (size_t i = frame->is_inlined; i < found.count && (i == 0 || frame->is_inlined); i++) {
         if (found.items[i].line && is_named(&found.items[i], frame->symbol))
@@ -129,5 +152,6 @@ void perf_binaries_free(struct perf_binaries *binaries)
 {
     symbolizer_free(binaries->symbolizer);
     mappings_free(&binaries->mappings);
+    mappings_free(&binaries->loaded);
     strings_free(&binaries->paths);
 }

@@ -11,15 +11,19 @@
 struct perf_binaries {
     struct strings paths; /* numbered as the mappings are */
     struct mappings mappings;
+    struct mappings loaded; /* where processes had them, for the absolute addresses of samples without call chains */
+    bool has_absolute_addresses;
     struct symbolizer *symbolizer;
 };
 
 /* Takes the build ids from the file's header; a file that has none, or a damaged table, gives fewer or none.
  * False when memory runs out. */
 bool perf_binaries_read(struct perf_binaries *binaries, int data_file);
+/* Takes "[0xSTART(0xSIZE) @ OFFSET ...]: PERMISSIONS PATH" from a PERF_RECORD_MMAP. False when memory runs out. */
+bool perf_binaries_map(struct perf_binaries *binaries, struct slice record);
 /* False on failure, which is in the diag. */
 bool perf_binaries_open(struct perf_binaries *binaries, const struct reading *reading);
-/* What the binary says of a named frame of a call chain, or NULL. It lasts until the next call. */
+/* What the binary says of a named frame, or NULL. It lasts until the next call. */
 const struct symbol_frame *perf_binaries_find(struct perf_binaries *binaries, const struct perf_frame *frame,
                                               bool is_leaf);
 void perf_binaries_free(struct perf_binaries *binaries);

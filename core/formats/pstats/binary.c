@@ -93,13 +93,22 @@ static function_id function_of(struct stats_file *stats, struct marshal_object *
     return key->note = pstats_function(stats->builder, file, line > 0 && line <= UINT32_MAX ? (uint32_t)line : 0, name);
 }
 
+/* pyinstrument counts no calls, and writes -1. */
+static void add_calls(struct builder *builder, enum fact fact, uint32_t id, double calls)
+{
+    if (calls >= 0)
+        builder_add(builder, WHOLE_RUN, COLUMN_CALLS, fact, id, calls);
+}
+
 static void add_entry(struct stats_file *stats, struct marshal_object *key, const struct marshal_object *entry)
 {
     const struct marshal *marshal = &stats->marshal;
     struct builder *builder = stats->builder;
     const function_id function = function_of(stats, key);
-    builder_add(builder, WHOLE_RUN, COLUMN_CALLS, FACT_SELF, function,
-                marshal_item(marshal, entry, ENTRY_CALLS)->number);
+    /* yappi writes the two counts the other way round, and the count of all calls is never the lower. */
+    add_calls(builder, FACT_SELF, function,
+              fmax(marshal_item(marshal, entry, ENTRY_CALLS)->number,
+                   marshal_item(marshal, entry, ENTRY_PRIMITIVE_CALLS)->number));
     builder_add(builder, WHOLE_RUN, stats->time, FACT_SELF, function, marshal_item(marshal, entry, ENTRY_SELF)->number);
     builder_add(builder, WHOLE_RUN, stats->time, FACT_TOTAL, function,
                 marshal_item(marshal, entry, ENTRY_TOTAL)->number);
@@ -110,8 +119,7 @@ static void add_entry(struct stats_file *stats, struct marshal_object *key, cons
         const arc_id arc = builder_arc(builder, builder_plain_site(builder, caller), function);
         const struct marshal_object *figures = marshal_item(marshal, callers, i + 1);
         const bool is_bare = figures->kind == MARSHAL_NUMBER;
-        builder_add(builder, WHOLE_RUN, COLUMN_CALLS, FACT_ARC, arc,
-                    (is_bare ? figures : marshal_item(marshal, figures, CALLER_CALLS))->number);
+        add_calls(builder, FACT_ARC, arc, (is_bare ? figures : marshal_item(marshal, figures, CALLER_CALLS))->number);
         if (!is_bare)
             builder_add(builder, WHOLE_RUN, stats->time, FACT_ARC, arc,
                         marshal_item(marshal, figures, CALLER_TOTAL)->number);
