@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "core/base/memory.h"
@@ -66,15 +67,20 @@ static void on_notice(int number)
     errno = saved_errno;
 }
 
+static void restore_terminal(void)
+{
+    if (!atomic_exchange(&rescue.is_armed, false))
+        return;
+    tcsetattr(rescue.terminal, TCSANOW, &rescue.modes);
+    /* A stalled link must not keep the program alive. */
+    if (poll(&(struct pollfd){.fd = STDOUT_FILENO, .events = POLLOUT}, 1, RESCUE_MILLISECONDS) > 0)
+        write_regardless(STDOUT_FILENO, rescue.sequence, rescue.length);
+}
+
 static void on_fatal(int number, siginfo_t *details, void *context)
 {
     (void)context;
-    if (atomic_exchange(&rescue.is_armed, false)) {
-        tcsetattr(rescue.terminal, TCSANOW, &rescue.modes);
-        /* A stalled link must not keep the program alive. */
-        if (poll(&(struct pollfd){.fd = STDOUT_FILENO, .events = POLLOUT}, 1, RESCUE_MILLISECONDS) > 0)
-            write_regardless(STDOUT_FILENO, rescue.sequence, rescue.length);
-    }
+    restore_terminal();
     sigaction(number, &previous[index_of(number)], NULL);
     /* A real fault comes again by itself, with the address that a debugger or sanitizer wants. */
     const bool repeats = (number == SIGSEGV || number == SIGBUS) && details->si_code > 0;
@@ -93,7 +99,8 @@ static void provide_handler_stack(void)
 
 int signals_install(struct progress *work)
 {
-    if (pipe2(wake_pipe, O_CLOEXEC | O_NONBLOCK) != 0)
+    /* ncurses and libdw call exit() when they run out of memory. */
+    if (atexit(restore_terminal) != 0 || pipe2(wake_pipe, O_CLOEXEC | O_NONBLOCK) != 0)
         return -1;
     interruptible = work;
     provide_handler_stack();

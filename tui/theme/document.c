@@ -1,6 +1,8 @@
 /* Parsing with cJSON, and finding the lines that it forgets. */
 #include "tui/theme/document.h"
 
+#include <errno.h>
+
 static struct where place_of(const struct document *document, size_t offset)
 {
     return (struct where){document->file, 1 + slice_count_byte(slice_head(document->text, offset), '\n')};
@@ -13,8 +15,11 @@ bool document_parse(struct document *document)
     if (slice_trim(text).length == 0)
         return diag_fail(document->diag, place_of(document, 0), "the file is empty");
     const char *end = text.data;
+    errno = 0;
     document->root = cJSON_ParseWithLengthOpts(text.data, text.length, &end, false);
     const size_t offset = (size_t)(end - text.data);
+    if (!document->root && errno == ENOMEM)
+        return diag_out_of_memory(document->diag);
     if (!document->root)
         return diag_fail(document->diag, place_of(document, offset), "not valid JSON");
     const struct slice rest = slice_trim_start(slice_from(text, offset));
