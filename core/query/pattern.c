@@ -1,9 +1,7 @@
 /* PCRE2, with smart case and limits. */
 #include "core/query/pattern.h"
 
-#define PCRE2_CODE_UNIT_WIDTH 8
-#include <pcre2.h>
-
+#include "core/base/pcre.h"
 #include "core/base/utf8.h"
 
 enum {
@@ -26,18 +24,6 @@ struct pattern {
     bool ran_away;
     VECTOR(uint8_t) answers; /* enum answer, by id */
 };
-
-static void *allocate(size_t size, void *context)
-{
-    (void)context;
-    return memory_alloc(size, 1);
-}
-
-static void release(void *block, void *context)
-{
-    (void)context;
-    memory_free(block);
-}
 
 /* The capitals of Latin-1, Latin Extended-A, Greek and Cyrillic, whatever the locale. */
 static bool is_capital(uint32_t c)
@@ -67,10 +53,8 @@ static bool compile(struct pattern *pattern, size_t *error_offset, struct diag *
     if (!context)
         return diag_out_of_memory(diag);
     const struct slice text = text_slice(&pattern->text);
-    uint32_t options = PCRE2_UTF | PCRE2_NEVER_BACKSLASH_C | (has_capital(text) ? 0 : PCRE2_CASELESS);
-#ifdef PCRE2_MATCH_INVALID_UTF
-    options |= PCRE2_MATCH_INVALID_UTF;
-#endif
+    const uint32_t options =
+        PCRE2_UTF | PCRE2_MATCH_INVALID_UTF | PCRE2_NEVER_BACKSLASH_C | (has_capital(text) ? 0 : PCRE2_CASELESS);
     int error = 0;
     PCRE2_SIZE offset = 0;
     pattern->code = pcre2_compile((PCRE2_SPTR)text.data, text.length, options, &error, &offset, context);
@@ -110,7 +94,7 @@ struct pattern *pattern_new(const char *text, size_t *error_offset, struct diag 
     if (!diag_allocated(diag, pattern != NULL))
         return NULL;
     text_append(&pattern->text, slice_of(text));
-    pattern->allocator = pcre2_general_context_create(allocate, release, NULL);
+    pattern->allocator = pcre_new_allocator();
     if (diag_allocated(diag, pattern->allocator && !pattern->text.failed) && compile(pattern, error_offset, diag) &&
         diag_allocated(diag, prepare_to_match(pattern)))
         return pattern;

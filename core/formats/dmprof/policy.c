@@ -1,11 +1,10 @@
 /* Parses a policy, and finds the rule for an item. */
 #include "core/formats/dmprof/policy.h"
 
-#define PCRE2_CODE_UNIT_WIDTH 8
 #include <cjson/cJSON.h>
 #include <errno.h>
-#include <pcre2.h>
 
+#include "core/base/pcre.h"
 #include "core/formats/dmprof/clue.h"
 
 /* A stack's text runs to kilobytes, and the usual pattern, ".*A.*B.*", may step through it many times. */
@@ -53,22 +52,10 @@ static const struct condition_key {
     {"mappedpermission", FIELD_PERMISSIONS, FOR(ALLOCATOR_MMAP) | FOR(ALLOCATOR_UNHOOKED)},
 };
 
-static void *allocate_for_pcre(size_t size, void *unused)
-{
-    (void)unused;
-    return memory_alloc(size, 1);
-}
-
-static void free_for_pcre(void *block, void *unused)
-{
-    (void)unused;
-    memory_free(block);
-}
-
 static bool start_engine(struct policy *policy)
 {
     struct policy_engine *engine = policy->engine = memory_zeroed(1, sizeof *engine);
-    if (!engine || !(engine->memory = pcre2_general_context_create(allocate_for_pcre, free_for_pcre, NULL)))
+    if (!engine || !(engine->memory = pcre_new_allocator()))
         return false;
     engine->compiling = pcre2_compile_context_create(engine->memory);
     engine->matching = pcre2_match_context_create(engine->memory);
