@@ -81,6 +81,37 @@ static int compare_children(const void *context, uint32_t a, uint32_t b)
     return items_compare(tree->sums->plan->items, children->keys[a], children->keys[b]);
 }
 
+/* The order of compare_children(), as three stable sorts with the least important key first. */
+static bool sort_many_children(struct tree *tree, uint32_t count, struct diag *diag)
+{
+    const struct cost_table *children = &tree->growers[SIDE_NOW].children;
+    const uint32_t *ranks = items_ranks(tree->sums->plan->items, diag);
+    uint64_t *keys = memory_alloc(count, sizeof *keys);
+    bool ok = ranks && keys;
+    for (uint32_t row = 0; ok && row < count; row++)
+        keys[row] = ranks[children->keys[row]];
+    ok = ok && sort_ids_by_key(tree->order.items, count, keys);
+    for (uint32_t row = 0; ok && row < count; row++)
+        keys[row] = ~sort_key_of_double(known_or_zero(children->now[row].total));
+    ok = ok && sort_ids_by_key(tree->order.items, count, keys);
+    for (uint32_t row = 0; ok && row < count; row++)
+        keys[row] = ~sort_key_of_double(leading_cost(tree, &children->now[row]));
+    ok = ok && sort_ids_by_key(tree->order.items, count, keys);
+    memory_free(keys);
+    return ranks && diag_allocated(diag, ok);
+}
+
+/* Ranking all names pays only where the children are a good part of all items. */
+static bool sort_children(struct tree *tree, uint32_t count, struct diag *diag)
+{
+    enum { MANY = 2048, SPARSEST = 8 };
+    for (uint32_t row = 0; row < count; row++)
+        tree->order.items[row] = row;
+    if (count >= MANY && count >= items_count(tree->sums->plan->items) / SPARSEST)
+        return sort_many_children(tree, count, diag);
+    return count < 2 || diag_allocated(diag, sort_ids(tree->order.items, count, compare_children, tree));
+}
+
 static bool make_room(struct tree *tree, size_t count)
 {
     tree->order.count = 0;
@@ -135,10 +166,8 @@ bool tree_open(struct tree *tree, branch_id branch, struct diag *diag)
     const uint32_t count = (uint32_t)tree->growers[SIDE_NOW].children.count;
     if (!make_room(tree, count))
         return diag_out_of_memory(diag);
-    for (uint32_t row = 0; row < count; row++)
-        tree->order.items[row] = row;
-    if (count > 1 && !sort_ids(tree->order.items, count, compare_children, tree))
-        return diag_out_of_memory(diag);
+    if (!sort_children(tree, count, diag))
+        return false;
     struct branch *opened = &tree->branches.items[branch];
     opened->first_child = tree_count(tree);
     opened->child_count = count;

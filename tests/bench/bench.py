@@ -129,7 +129,7 @@ class Bench:
             return skip("first screen", "less is not installed")
         heading(f"From start to the first screen of a small profile, as a ratio to {version_of(less, '--version')}")
         sample = str(HERE.parent / "data" / "massif" / "massif.out")
-        times = [(latency.seconds_to_first_screen([self.ncprof, sample], str(self.cache), b"help"),
+        times = [(latency.seconds_to_first_screen([self.ncprof, sample], str(self.cache), b"export"),
                   latency.seconds_to_first_screen([less, sample], str(self.cache), b"massif.out")) for _ in range(21)]
         ours, theirs = (statistics.median(column) for column in zip(*times))
         report("massif", ours / theirs, 3, f"{ours * 1000:.1f} ms against {theirs * 1000:.1f} ms")

@@ -47,7 +47,11 @@ def key_times(command: list[str], settings: str, steps: str) -> tuple[dict[str, 
 
 
 def seconds_to_first_screen(command: list[str], settings: str, mark: bytes) -> float:
-    browser = Browser(command, 80, 24, settings)  # which returns once the program has been executed
-    seconds = seconds_until(browser, time.perf_counter(), mark)
+    """A shell holds the program back until the clock runs, so that starting a process from Python is left out."""
+    browser = Browser(["/bin/sh", "-c", 'echo ready; read -r line; exec "$@"', "sh", *command], 80, 24, settings)
+    seconds_until(browser, 0, b"ready")
+    start = time.perf_counter()
+    os.write(browser.terminal, b"\n")
+    seconds = seconds_until(browser, start, mark)
     browser.close()
     return seconds

@@ -13,8 +13,8 @@ import inputs  # noqa: E402
 
 JOBS = [1, 2, 5]
 # Scales of the benchmark's profiles that make several pieces.
-SCALES = {"gprof": 0.015, "callgrind": 0.02, "dmprof": 0.03, "tau": 0.03, "ranks": 0.001, "massif": 0.1, "folded": 0.02,
-          "perf": 0.02}
+SCALES = {"gprof": 0.015, "callgrind": 0.02, "dmprof": 0.03, "tau": 0.03, "ranks": 0.001, "massif": 0.15,
+          "folded": 0.02, "perf": 0.02}
 # These are cut into blocks of megabytes, and are quicker to repeat than to make large.
 REPEATS = {"folded": 7, "perf": 5}
 

@@ -234,3 +234,12 @@ def test_every_column_sorts(view, profile):
         values = [row[column] for row in found]
         if view not in ("butterfly", "tree") and all(value.replace(".", "", 1).isdigit() for value in values):
             assert values == sorted(values, key=float), column
+
+
+@pytest.mark.parametrize("count", [50, 5000])
+def test_children_go_by_cost_and_then_by_name_however_many(count):
+    costs = {f"f{number * 7919 % count}": number % 5 + 1 for number in range(count)}
+    stacks = "".join(f"main;{name} {cost}\n" for name, cost in costs.items())
+    tree = rows("--view=tree", "-", stdin=stacks)
+    wanted = sorted(costs, key=lambda name: (-costs[name], name))
+    assert [row["function"] for row in tree] == ["main", *wanted]

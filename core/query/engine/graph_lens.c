@@ -43,23 +43,43 @@ static double chance_below(const struct graph_lens *lens, const struct chances *
     return matching > 0 ? matching / fmax(all, lens->flow.vertices[vertex].size) : 0;
 }
 
+/* Marks the vertices whose chance depends on this one's. */
+static void unsettle_followers(const struct flow *flow, vertex_id vertex, enum heading heading, bool *is_stale)
+{
+    const enum heading back = heading == TO_CALLERS ? TO_CALLEES : TO_CALLERS;
+    for (uint32_t at = flow->first[back][vertex]; at < flow->first[back][vertex + 1]; at++)
+        is_stale[flow->far_ends[back][at]] = true;
+}
+
+/* All chances start at 0, and a pass works out only those that may have changed. */
 static bool settle(const struct graph_lens *lens, const struct chances *chances, enum heading heading)
 {
     const size_t count = lens->graph->vertices.count;
     double *chance = heading == TO_CALLERS ? chances->above : chances->below;
+    bool *is_stale = memory_alloc(count, sizeof *is_stale);
+    if (!diag_allocated(lens->diag, is_stale != NULL))
+        return false;
+    for (vertex_id vertex = 0; vertex < count; vertex++)
+        is_stale[vertex] = lens->is_match[vertex] || chances->own_self[vertex] > 0;
     double change = 1;
     for (size_t pass = flow_most_passes(&lens->flow); pass && change > settled && diag_step(lens->diag, count);
          pass--) {
         change = 0;
         for (size_t i = 0; i < count; i++) {
             const vertex_id vertex = lens->flow.order[heading == TO_CALLERS ? i : count - 1 - i];
+            if (!is_stale[vertex])
+                continue;
+            is_stale[vertex] = false;
             const double next = lens->is_match[vertex]  ? 1
                                 : heading == TO_CALLERS ? snap(chance_above(lens, chances, vertex))
                                                         : snap(chance_below(lens, chances, vertex));
+            if (next != chance[vertex])
+                unsettle_followers(&lens->flow, vertex, heading, is_stale);
             change = next - chance[vertex] > change ? next - chance[vertex] : change;
             chance[vertex] = next;
         }
     }
+    memory_free(is_stale);
     return diag_ok(lens->diag);
 }
 
