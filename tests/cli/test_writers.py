@@ -162,3 +162,9 @@ def test_a_reader_may_leave_early(tmp_path):
         assert process.stdout.readline().startswith(b"function,")
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+def test_text_stays_aligned_around_a_rare_wide_figure(tmp_path):
+    (tmp_path / "rare").write_text("".join(f"f{i:03} {0.0001 if i == 500 else 7}\n" for i in range(1000)))
+    lines = run(tmp_path / "rare", "--text", "--sort=function").out.splitlines()[-1000:]
+    assert lines[500].split()[0] == "1.0e-04" and len({len(line) for line in lines}) == 1

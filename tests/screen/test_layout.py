@@ -24,6 +24,12 @@ def test_columns_come_and_go_with_the_width(browse):
     screen.resize(160, 24).press("/", "table_find", "Enter").match(r"│ +89\.7 +join_orders$", "│ +◆ table_find$")
 
 
+def test_a_rare_wide_figure_gets_its_room(browse, folder):
+    (folder / "rare").write_text("".join(f"f{i:03} {0.0001 if i == 500 else 7}\n" for i in range(1000)))
+    screen = browse("rare", "--sort=function").press("/", "f500", "Enter").on("f500")
+    screen.match(r"^. 1\.0e-04 +<0\.1 .* f500$", r"^ +7 +0\.1 .* f499$").see(without="###")
+
+
 def test_flame_follows_a_resize(browse):
     screen = browse("shop", "--view=flame", NO_COLOR="1").press("g", "j", "l").see("─ render_report ·")
     screen.resize(120, 24).match(r"^▏worker 100\.0% ─{105}$").see(">render_report")

@@ -245,10 +245,19 @@ static void draw_wings(struct sheet *sheet, struct area area, size_t centre)
     }
 }
 
+/* Wherever the rows scroll to, those on screen are within a screenful of the cursor. */
+static void lay_out(struct sheet *sheet, struct area area)
+{
+    const size_t row = sheet->session->cursor.row, height = (size_t)area.height;
+    do
+        table_layout(sheet->table, (size_t)area.width, &sheet->layout);
+    while (table_widen_for_rows(sheet->table, &sheet->layout, row > height ? row - height : 0, row + height));
+}
+
 void draw_table(struct session *session, struct area area)
 {
     struct sheet sheet = {.session = session, .table = session->table};
-    table_layout(sheet.table, (size_t)area.width, &sheet.layout);
+    lay_out(&sheet, area);
     if (sheet.layout.count == 0)
         return;
     const struct area band = subject_band(&sheet, area);

@@ -14,6 +14,7 @@ enum {
     BAR_CELLS = 5,
     SIGNED_BAR_CELLS = 9,
     SAMPLE_SIZE = 128,
+    TEXT_ROWS_MEASURED = 5000, /* further down, a wider figure pushes its own line to the right */
 };
 
 /* What the figures of a type take as a rule, so that columns stand still from one thread or snapshot to the next. */
@@ -62,6 +63,22 @@ static size_t measure(struct table *table, size_t index)
     const size_t widest = column->is_name ? NAME_ROOM : WIDEST_TEXT;
     *known = (uint32_t)(cell_type_is_text(column->type) && width > widest ? widest : larger(width, 1));
     return *known;
+}
+
+bool table_widen_for_rows(struct table *table, const struct layout *layout, size_t first, size_t end)
+{
+    bool has_widened = false;
+    struct text scratch = {0};
+    for (const struct slot *slot = layout->slots; slot < layout->slots + layout->count; slot++) {
+        uint32_t *known = &table->scratch->widths.items[slot->column];
+        for (size_t row = first; slot->kind == SLOT_FIGURE && row < end && row < table->rows.count; row++) {
+            const size_t width = measure_entry(table, slot->column, table->rows.items[row], &scratch);
+            has_widened |= width > *known;
+            *known = (uint32_t)larger(*known, width);
+        }
+    }
+    text_free(&scratch);
+    return has_widened;
 }
 
 static const struct table_column *column_of(const struct table *table, const struct slot *slot)
@@ -203,6 +220,8 @@ void table_layout_for_text(struct table *table, struct layout *layout)
     list_slots(table, TEXT_PAGE_WIDTH, false, layout);
     if (has_spread(table, layout))
         drop_one(table, layout);
+    position_slots(table, layout);
+    table_widen_for_rows(table, layout, SAMPLE_SIZE, TEXT_ROWS_MEASURED);
     for (struct slot *slot = layout->slots; slot < layout->slots + layout->count; slot++) {
         const size_t usual = usual_width(column_of(table, slot)->type, table_unit(table));
         slot->width = slot->kind == SLOT_NAME ? 0 : measure(table, slot->column);

@@ -27,9 +27,12 @@ struct layout {
     size_t count;
 };
 
-/* For a screen `width` cells wide, whose first cell is left to the cursor's mark. It does not depend on which rows
- * are on screen, and is cheap to repeat. */
+/* For a screen `width` cells wide, whose first cell is left to the cursor's mark. The widths come from a sample of
+ * the rows, so that they stand still while the rows scroll. It is cheap to repeat. */
 void table_layout(struct table *table, size_t width, struct layout *layout);
+/* Makes room, from now on, for the figures of the rows from `first` up to `end`, which the sample may have missed.
+ * True if a column grew: the layout must then be made again. */
+bool table_widen_for_rows(struct table *table, const struct layout *layout, size_t first, size_t end);
 /* For a page of no fixed width: no bar, and no column dropped for room. Only kinds, columns and widths are set. */
 void table_layout_for_text(struct table *table, struct layout *layout);
 
