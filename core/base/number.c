@@ -1,8 +1,7 @@
-/* Numbers from and to text. The program keeps LC_NUMERIC at "C", so strtod and snprintf use a point. */
+/* Numbers from text. The program keeps LC_NUMERIC at "C", so strtod takes a point. */
 #include "core/base/number.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "core/base/memory.h"
@@ -178,34 +177,4 @@ bool number_parse_double(struct slice text, double *value)
 bool number_parse_decimal(struct slice text, double *value)
 {
     return number_take_decimal(&text, value) && text.length == 0;
-}
-
-static size_t format_integer(int64_t value, char out[NUMBER_TEXT_SIZE])
-{
-    char digits[NUMBER_TEXT_SIZE];
-    size_t start = sizeof digits;
-    uint64_t size = (uint64_t)llabs(value);
-    do {
-        digits[--start] = (char)('0' + size % 10);
-        size /= 10;
-    } while (size);
-    if (value < 0)
-        digits[--start] = '-';
-    const size_t length = sizeof digits - start;
-    memcpy(out, digits + start, length);
-    out[length] = '\0';
-    return length;
-}
-
-size_t number_format(double value, char out[NUMBER_TEXT_SIZE])
-{
-    if (fabs(value) < 1e18 && value == (double)(int64_t)value)
-        return format_integer((int64_t)value, out);
-    int length = 0;
-    for (int precision = 15; precision <= 17; precision++) {
-        length = snprintf(out, NUMBER_TEXT_SIZE, "%.*g", precision, value);
-        if (precision == 17 || strtod(out, NULL) == value)
-            break;
-    }
-    return (size_t)length;
 }

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "core/base/decimal.h"
+#include "core/base/number.h"
 #include "core/base/output_file.h"
 #include "views/write/writer.h"
 
@@ -27,7 +27,7 @@ void append_exact_figure(struct text *out, enum cell_type type, const struct cel
     else if (type == CELL_FLAG)
         text_append_string(out, cell->number != 0 ? "true" : "false");
     else
-        text_append(out, (struct slice){digits, decimal_format(cell->number + 0.0, digits)});
+        text_append(out, (struct slice){digits, number_format(cell->number + 0.0, digits)});
 }
 
 static bool drain(struct destination destination, struct diag *diag)

@@ -1,13 +1,34 @@
-/* A double is mantissa * 2^exponent, so times 10^n it is mantissa * 5^n, shifted. For moderate sizes that fits in 128
- * bits, which gives the rounded digits exactly, and exactly how far they lie from the double. */
-#include "core/base/decimal.h"
-
+/* The shortest text of a number. Exports are little else, and printf takes microseconds, so it gets only rare cases. */
 #include <float.h>
 #include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "core/base/number.h"
+
+enum { FEWEST_DIGITS = DBL_DIG, MOST_DIGITS = DBL_DECIMAL_DIG, SMALLEST_PLAIN_POWER = -4 };
+
+static size_t format_integer(int64_t value, char out[NUMBER_TEXT_SIZE])
+{
+    char digits[NUMBER_TEXT_SIZE];
+    size_t start = sizeof digits;
+    uint64_t size = (uint64_t)llabs(value);
+    do {
+        digits[--start] = (char)('0' + size % 10);
+        size /= 10;
+    } while (size);
+    if (value < 0)
+        digits[--start] = '-';
+    const size_t length = sizeof digits - start;
+    memcpy(out, digits + start, length);
+    out[length] = '\0';
+    return length;
+}
 
 #ifdef __SIZEOF_INT128__
 
-enum { FEWEST_DIGITS = DBL_DIG, MOST_DIGITS = DBL_DECIMAL_DIG, SMALLEST_PLAIN_POWER = -4 };
+/* A double is mantissa * 2^exponent, so times 10^n it is mantissa * 5^n, shifted. For moderate sizes that fits in 128
+ * bits, which gives the rounded digits exactly, and exactly how far they lie from the double. */
 
 struct decimal {
     uint64_t digits;
@@ -71,22 +92,24 @@ static size_t lay_out(struct decimal decimal, char *out)
     return length;
 }
 
-size_t decimal_format(double value, char out[NUMBER_TEXT_SIZE])
+#endif
+
+size_t number_format(double value, char out[NUMBER_TEXT_SIZE])
 {
     const double size = fabs(value);
+    if (size < 1e18 && value == (double)(int64_t)value)
+        return format_integer((int64_t)value, out);
+#ifdef __SIZEOF_INT128__
     struct decimal decimal;
-    if (!(size > 1e-12 && size < 1e12) || size == floor(size) || !shortest(size, &decimal))
-        return number_format(value, out);
-    const size_t sign = value < 0;
-    out[0] = '-';
-    return sign + lay_out(decimal, out + sign);
-}
-
-#else
-
-size_t decimal_format(double value, char out[NUMBER_TEXT_SIZE])
-{
-    return number_format(value, out);
-}
-
+    if (size > 1e-12 && size < 1e12 && shortest(size, &decimal)) {
+        const size_t sign = value < 0;
+        out[0] = '-';
+        return sign + lay_out(decimal, out + sign);
+    }
 #endif
+    for (int digits = FEWEST_DIGITS;; digits++) {
+        const int length = snprintf(out, NUMBER_TEXT_SIZE, "%.*g", digits, value);
+        if (digits == MOST_DIGITS || strtod(out, NULL) == value)
+            return (size_t)length;
+    }
+}

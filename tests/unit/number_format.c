@@ -1,15 +1,20 @@
 /* The quick formatting of fractions, against the C library's. */
 #include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 
-#include "core/base/decimal.h"
+#include "core/base/number.h"
 #include "tests/unit/suite.h"
 
 static void expect_same(double value)
 {
     char quick[NUMBER_TEXT_SIZE], plain[NUMBER_TEXT_SIZE];
-    const size_t length = decimal_format(value, quick);
+    const size_t length = number_format(value, quick);
     assert_int_equal(length, strlen(quick));
-    number_format(value, plain);
+    const bool is_whole = fabs(value) < 1e18 && value == floor(value);
+    for (int digits = is_whole ? 18 : 15; snprintf(plain, sizeof plain, "%.*g", digits, value + 0.0) > 0; digits++)
+        if (strtod(plain, NULL) == value)
+            break;
     assert_string_equal(quick, plain);
 }
 
@@ -39,4 +44,4 @@ static void agrees_around_powers(void **state)
     }
 }
 
-SUITE(decimal, cmocka_unit_test(agrees_on_every_size), cmocka_unit_test(agrees_around_powers));
+SUITE(number_format, cmocka_unit_test(agrees_on_every_size), cmocka_unit_test(agrees_around_powers));
