@@ -96,16 +96,22 @@ bool utf8_is_control(uint32_t code_point)
            (code_point >= 0x2066 && code_point <= 0x2069);
 }
 
+/* Moves the printable ASCII at the front of `text` to `out`, up to any of two bytes. False if nothing is left. */
+static bool copy_plain_start(struct text *out, struct slice *text, char stop, char other_stop)
+{
+    const char *data = text->data;
+    size_t plain = 0;
+    while (plain < text->length && data[plain] >= ' ' && data[plain] <= '~' && data[plain] != stop &&
+           data[plain] != other_stop)
+        plain++;
+    text_append(out, slice_head(*text, plain));
+    *text = slice_from(*text, plain);
+    return text->length > 0;
+}
+
 void utf8_append_printable(struct text *out, struct slice text)
 {
-    while (text.length) {
-        size_t plain = 0;
-        while (plain < text.length && text.data[plain] >= ' ' && text.data[plain] <= '~')
-            plain++;
-        text_append(out, slice_head(text, plain));
-        text = slice_from(text, plain);
-        if (text.length == 0)
-            break;
+    while (copy_plain_start(out, &text, '\0', '\0')) {
         const uint32_t code_point = take_character(&text);
         if (utf8_is_control(code_point))
             text_format(out, code_point < 0x80 ? "\\x%02x" : "\\u%04x", (unsigned)code_point);
@@ -117,15 +123,7 @@ void utf8_append_printable(struct text *out, struct slice text)
 void utf8_append_json_string(struct text *out, struct slice text)
 {
     text_append_byte(out, '"');
-    while (text.length) {
-        size_t plain = 0;
-        while (plain < text.length && text.data[plain] >= ' ' && text.data[plain] <= '~' && text.data[plain] != '"' &&
-               text.data[plain] != '\\')
-            plain++;
-        text_append(out, slice_head(text, plain));
-        text = slice_from(text, plain);
-        if (text.length == 0)
-            break;
+    while (copy_plain_start(out, &text, '"', '\\')) {
         const uint32_t code_point = take_character(&text);
         if (code_point == '"' || code_point == '\\')
             text_append_byte(out, '\\');

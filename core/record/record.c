@@ -5,21 +5,10 @@
 #include <sys/utsname.h>
 
 #include "core/base/output_file.h"
+#include "core/base/shell.h"
 #include "core/export/save.h"
 #include "core/record/profilers.h"
 #include "core/record/rss.h"
-
-/* As a shell would take it back. */
-static void append_quoted(struct text *out, const char *word)
-{
-    bool is_plain = *word != '\0';
-    for (const char *c = word; *c; c++)
-        is_plain &= is_letter(*c) || is_digit(*c) || strchr("%+,-./:=@_", *c);
-    text_append_string(out, is_plain ? "" : "'");
-    for (const char *c = word; *c; c++)
-        text_append(out, *c == '\'' ? SLICE("'\\''") : (struct slice){c, 1});
-    text_append_string(out, is_plain ? "" : "'");
-}
 
 static struct slice cpu_name(char *buffer, size_t size)
 {
@@ -37,7 +26,7 @@ static bool note_facts(const struct record_request *request, struct record_resul
     struct text command = {0};
     for (const char *const *word = request->command; *word; word++) {
         text_append_string(&command, word == request->command ? "" : " ");
-        append_quoted(&command, *word);
+        shell_quote(&command, *word);
     }
     struct utsname system = {0};
     uname(&system);

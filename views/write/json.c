@@ -2,40 +2,12 @@
 #include "core/base/utf8.h"
 #include "views/write/writer.h"
 
-static void append_string(struct text *out, struct slice text)
-{
-    text_append_byte(out, '"');
-    while (text.length) {
-        size_t length = 0;
-        while (length < text.length && text.data[length] >= ' ' && text.data[length] <= '~' &&
-               text.data[length] != '"' && text.data[length] != '\\')
-            length++;
-        text_append(out, slice_head(text, length));
-        text = slice_from(text, length);
-        if (text.length == 0)
-            break;
-        uint32_t code_point = 0;
-        if (!(length = utf8_decode(text, &code_point))) {
-            code_point = (unsigned char)text.data[0];
-            length = 1;
-        }
-        if (code_point == '"' || code_point == '\\')
-            text_format(out, "\\%c", (char)code_point);
-        else if (utf8_is_control(code_point))
-            text_format(out, "\\u%04x", code_point);
-        else
-            utf8_append(out, code_point);
-        text = slice_from(text, length);
-    }
-    text_append_byte(out, '"');
-}
-
 static void append_value(struct text *out, enum cell_type type, const struct cell *cell)
 {
     if (!cell->is_known || !isfinite(cell->number)) {
         text_append_string(out, "null");
     } else if (cell_type_is_text(type)) {
-        append_string(out, cell->text);
+        utf8_append_json_string(out, cell->text);
     } else {
         /* A double would lose the low bits of an address. */
         const char *quote = type == CELL_ADDRESS ? "\"" : "";
@@ -57,7 +29,7 @@ static void write_row(struct writing *writing, size_t row)
         const struct table_column *column = table_column(writing->table, i);
         const struct cell cell = table_cell(writing->table, row, i);
         text_append_string(writing->out, i ? ", " : "");
-        append_string(writing->out, slice_of(column->id));
+        utf8_append_json_string(writing->out, slice_of(column->id));
         text_append_string(writing->out, ": ");
         append_value(writing->out, cell_type_in(column, &cell), &cell);
     }
@@ -71,7 +43,7 @@ static void end(struct writing *writing)
         text_truncate(&writing->scratch, 0);
         diag_describe_warning(table_warning(writing->table, i), &writing->scratch);
         text_append_string(writing->out, i ? ",\n" : "");
-        append_string(writing->out, text_slice(&writing->scratch));
+        utf8_append_json_string(writing->out, text_slice(&writing->scratch));
     }
     text_append_string(writing->out, "]}\n");
 }
