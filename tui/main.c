@@ -55,14 +55,7 @@ static enum exit_status run(struct options *options, struct diag *diag)
         return actions_record(options);
     if (options->shard)
         return actions_shard(options);
-    if (options_want_browser(options))
-        return (enum exit_status)browser_run(options);
-    enum exit_status status = EXIT_DONE;
-    struct workspace *workspace = batch_load(options, &status);
-    if (workspace)
-        status = batch_write(options, workspace);
-    workspace_free(workspace);
-    return status;
+    return options_want_browser(options) ? (enum exit_status)browser_run(options) : batch_run(options);
 }
 
 int main(int argc, char **argv)

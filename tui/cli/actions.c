@@ -161,14 +161,7 @@ static enum exit_status open_recording(struct options *options, const struct rec
 {
     options->inputs = (struct word_list){recording->files.items, recording->files.count};
     options->load.facts = recording->facts;
-    if (wants_browser)
-        return (enum exit_status)browser_run(options);
-    enum exit_status status = EXIT_DONE;
-    struct workspace *workspace = batch_load(options, &status);
-    if (workspace)
-        status = batch_write(options, workspace);
-    workspace_free(workspace);
-    return status;
+    return wants_browser ? (enum exit_status)browser_run(options) : batch_run(options);
 }
 
 /* What can be found wrong now must not wait for the end of a long run. */

@@ -24,7 +24,8 @@ bool options_want_view(const struct options *options)
     return !options->convert && (names_a_view_output(options) || !options->save);
 }
 
-struct workspace *batch_load(struct options *options, enum exit_status *status)
+/* Loads the inputs and the baseline under a progress line. NULL, with the cause reported, on failure. */
+static struct workspace *load(struct options *options, enum exit_status *status)
 {
     struct diag diag = {0};
     struct choices choices = {0};
@@ -79,7 +80,7 @@ static enum exit_status judge(const struct options *options, struct workspace *w
     return status;
 }
 
-enum exit_status batch_write(const struct options *options, struct workspace *workspace)
+static enum exit_status write_all(const struct options *options, struct workspace *workspace)
 {
     struct diag diag = {0};
     const bool wants_view = options_want_view(options);
@@ -94,5 +95,15 @@ enum exit_status batch_write(const struct options *options, struct workspace *wo
     if (status == EXIT_DONE && options->has_fail_above)
         status = judge(options, workspace, &diag);
     diag_free(&diag);
+    return status;
+}
+
+enum exit_status batch_run(struct options *options)
+{
+    enum exit_status status = EXIT_DONE;
+    struct workspace *workspace = load(options, &status);
+    if (workspace)
+        status = write_all(options, workspace);
+    workspace_free(workspace);
     return status;
 }
