@@ -80,20 +80,6 @@ char *arena_format(struct arena *arena, const char *format, ...)
     return text;
 }
 
-void arena_adopt(struct arena *to, struct arena *from)
-{
-    if (!to->blocks) {
-        *to = *from;
-    } else if (from->blocks) {
-        struct arena_block *last = from->blocks;
-        while (last->next)
-            last = last->next;
-        last->next = to->blocks->next;
-        to->blocks->next = from->blocks;
-    }
-    *from = (struct arena){0};
-}
-
 void arena_free(struct arena *arena)
 {
     while (arena->blocks) {

@@ -16,8 +16,6 @@ void *arena_alloc(struct arena *arena, size_t size);
 /* A NUL-ended copy. */
 char *arena_copy(struct arena *arena, struct slice text);
 char *arena_format(struct arena *arena, const char *format, ...) __attribute__((format(printf, 2, 3)));
-/* Moves all of `from`'s memory to `to`; pointers into it stay valid. */
-void arena_adopt(struct arena *to, struct arena *from);
 void arena_free(struct arena *arena);
 
 #endif

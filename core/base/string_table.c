@@ -9,7 +9,7 @@ static struct id_index_slot *probe(const struct strings *strings, struct slice t
     return slot;
 }
 
-uint32_t strings_append(struct strings *strings, struct slice text)
+static uint32_t strings_append(struct strings *strings, struct slice text)
 {
     const char *copy = arena_copy(&strings->arena, text);
     if (!copy || !vector_push(&strings->list, (struct slice){copy, text.length}))

@@ -15,8 +15,6 @@ struct strings {
 
 /* Copies a new text, whose id is then the previous strings_count(). NO_ID when memory runs out. */
 uint32_t strings_intern(struct strings *strings, struct slice text);
-/* Adds a text that is known to be absent, without hashing it until the next strings_intern(). */
-uint32_t strings_append(struct strings *strings, struct slice text);
 /* NO_ID if the text is absent. */
 uint32_t strings_find(const struct strings *strings, struct slice text);
 /* Frees the hash index. strings_get() still works; strings_find() does not until strings_intern() rebuilds it. */

@@ -53,7 +53,8 @@ static void note_path(const struct source *source)
     pthread_mutex_unlock(&set->lock);
 }
 
-struct source *source_new(struct source_set *set, const char *folder, struct slice name, struct diag *diag)
+/* A source called `name` in the folder called `folder`, which may be empty. NULL when memory runs out. */
+static struct source *source_new(struct source_set *set, const char *folder, struct slice name, struct diag *diag)
 {
     const size_t folder_length = strcmp(folder, ".") == 0 ? 0 : strlen(folder);
     const size_t base_offset = folder_length + (folder_length && folder[folder_length - 1] != '/');

@@ -22,8 +22,6 @@ struct source_set {
     struct text *noted_paths; /* or NULL */
 };
 
-/* A source called `name` in the folder called `folder`, which may be empty. NULL when memory runs out. */
-struct source *source_new(struct source_set *set, const char *folder, struct slice name, struct diag *diag);
 /* Finds or adds the member `name` of a folder in memory. */
 struct source *source_add_member(struct source *folder, struct slice name, bool is_folder, struct diag *diag);
 

@@ -32,7 +32,8 @@ static bool decode_entity(struct slice name, struct text *out)
     return true;
 }
 
-void xml_decode(struct slice text, struct text *out)
+/* Appends text with the five named entities and numeric references decoded. Any other '&' stays. */
+static void xml_decode(struct slice text, struct text *out)
 {
     for (size_t at; (at = slice_find_byte(text, '&')) != SLICE_NOT_FOUND;) {
         text_append(out, slice_head(text, at));

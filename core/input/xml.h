@@ -43,8 +43,6 @@ bool xml_take_raw(struct xml *xml, const char *end_tag, struct slice *written);
 
 /* The decoded value of an attribute of this start tag, good until the next call. False if there is none. */
 bool xml_attribute(struct xml *xml, const char *name, struct slice *value);
-/* Appends text with the five named entities and numeric references decoded. Any other '&' stays. */
-void xml_decode(struct slice text, struct text *out);
 /* Leaves the stream open. */
 void xml_free(struct xml *xml);
 

@@ -63,8 +63,6 @@ static inline double series_value(const struct series *series, size_t index)
     return ((const double *)series->values)[index];
 }
 
-/* sums[keys[i]] += value i * factor, for every i. */
-void series_accumulate(const struct series *series, const uint32_t *keys, double factor, double *sums);
 double series_sum(const struct series *series);
 
 #endif

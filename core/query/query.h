@@ -32,11 +32,10 @@ const char *query_grouping_choice(struct query *query, size_t index, struct diag
 /* Cheap for a recent selection. A wrong name, a broken pattern, a baseline in another unit, and a lens that a flat
  * table cannot support are usage errors whose text says what to do. The selection need not outlive the call. */
 struct sums *query_select(struct query *query, const struct selection *selection, struct diag *diag);
-/* The same selection for one thread, or at one snapshot, at a cost that follows that part's data alone: the way to go
- * through 100,000 threads. The baseline follows, unless its threads or its snapshot were named. */
+/* The same selection for one thread, at a cost that follows that thread's data alone: the way to go through 100,000
+ * threads. The baseline follows, unless its threads were named. */
 struct sums *sums_of_thread(struct sums *sums, thread_id thread, struct diag *diag);
-struct sums *sums_of_snapshot(struct sums *sums, snapshot_id snapshot, struct diag *diag);
-/* Call it once for each of the three above. Accepts NULL. */
+/* Call it once for each of the two above. Accepts NULL. */
 void sums_release(struct sums *sums);
 
 /* What a selection came to on one side of a comparison. */

@@ -7,11 +7,6 @@
 #include "core/base/number.h"
 #include "core/query/engine/choices.h"
 
-bool selection_has_lenses(const struct selection *selection)
-{
-    return selection->lens_count > 0 || slice_of(selection->zoom).length > 0;
-}
-
 const char *lens_kind_name(enum lens_kind kind)
 {
     static const char *const names[] = {

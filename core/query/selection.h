@@ -34,8 +34,6 @@ struct selection {
     const char *baseline_threads, *baseline_snapshot;
 };
 
-/* Whether it has a lens or a zoom. Folding does not count, as it changes no sum. */
-bool selection_has_lenses(const struct selection *selection);
 /* "focus", "ignore", "hide" or "only". */
 const char *lens_kind_name(enum lens_kind kind);
 

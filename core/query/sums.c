@@ -264,16 +264,6 @@ static struct sums *new_child(struct sums *parent, struct diag *diag)
     return child;
 }
 
-static struct sums *measure_child(struct sums *child, struct diag *diag)
-{
-    for (size_t i = 0; i < child->side_count; i++)
-        if (!side_measure(&child->sides[i], diag)) {
-            sums_release(child);
-            return NULL;
-        }
-    return child;
-}
-
 struct sums *sums_of_thread(struct sums *sums, thread_id thread, struct diag *diag)
 {
     struct sums *child = new_child(sums, diag);
@@ -288,22 +278,12 @@ struct sums *sums_of_thread(struct sums *sums, thread_id thread, struct diag *di
                               ? side_for_threads(side, side->part.threads, side->part.thread_count)
                               : side_for_threads(side, only, *only != NO_ID);
     }
-    return measure_child(child, diag);
-}
-
-struct sums *sums_of_snapshot(struct sums *sums, snapshot_id snapshot, struct diag *diag)
-{
-    struct sums *child = new_child(sums, diag);
-    if (!child)
-        return NULL;
-    child->names_snapshot = true;
-    for (size_t i = 0; i < sums->side_count; i++) {
-        const struct side *side = &sums->sides[i];
-        const bool follows =
-            i == SIDE_NOW || (!sums->names_baseline_snapshot && snapshot < side->part.profile->snapshots.count);
-        child->sides[i] = side_for_snapshot(side, follows ? snapshot : side->part.snapshot);
-    }
-    return measure_child(child, diag);
+    for (size_t i = 0; i < child->side_count; i++)
+        if (!side_measure(&child->sides[i], diag)) {
+            sums_release(child);
+            return NULL;
+        }
+    return child;
 }
 
 thread_id matching_thread(const struct profile *other, const struct profile *profile, thread_id thread)

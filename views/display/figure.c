@@ -54,7 +54,8 @@ void figure_amount(struct text *out, double value, enum unit unit)
     text_append_string(out, scale->suffix);
 }
 
-void figure_percent(struct text *out, double percent)
+/* "10.3", "<0.1"; with no percent sign. */
+static void figure_percent(struct text *out, double percent)
 {
     const double size = fabs(percent);
     if (size == 0)

@@ -6,8 +6,6 @@
 
 /* "412 ms", "4.77 MiB", "96000", "1.69M" */
 void figure_amount(struct text *out, double value, enum unit unit);
-/* "10.3", "<0.1"; with no percent sign. */
-void figure_percent(struct text *out, double percent);
 /* "328,000" */
 void figure_grouped(struct text *out, double count);
 /* Any cell but a text, with its sign, '~' and word. Nothing for an unknown one. */

@@ -58,8 +58,7 @@ enum column_need {
     HAS_STDDEV = 1 << 9,
     HAS_PERCENTILES = 1 << 10,
     HAS_TIME = 1 << 11,
-    HAS_STACKS = 1 << 12,
-    HAS_LABELS = 1 << 13,
+    HAS_LABELS = 1 << 12,
 };
 
 enum { ONLY_WHEN_SORTED = UINT16_MAX };

@@ -6,7 +6,6 @@
 enum cost { SELF, TOTAL, CALLS, CHILD_CALLS };
 enum item_field { MODULE, FILE_NAME, LINE, TYPE };
 
-const struct costs no_costs = {0};
 const struct costs unknown_costs = {.self = NAN, .total = NAN, .calls = NAN, .child_calls = NAN, .is_listed = true};
 
 static struct figure cost_of(const struct costs *costs, enum cost cost)

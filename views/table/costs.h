@@ -11,7 +11,6 @@
 /* For a view that has the method `costs`; but `unit` and `estimated` serve any. Ended by one without an id. */
 extern const struct table_column cost_columns[];
 
-extern const struct costs no_costs;      /* all 0, and not listed */
 extern const struct costs unknown_costs; /* all unknown */
 
 static inline struct costed cost_table_entry(const struct cost_table *costs, size_t row)

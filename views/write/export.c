@@ -87,16 +87,8 @@ static bool write_and_close(struct export *export, struct table *table, struct o
     return output_close(file, diag);
 }
 
-bool export_to_stream(struct export *export, FILE *stream, const char *name, struct diag *diag)
-{
-    struct output_file file = output_borrow(stream, name);
-    struct table *table = open_table(export, diag);
-    const bool ok = table && write_and_close(export, table, &file, diag);
-    table_close(table);
-    return ok;
-}
-
-bool export_check_path(const struct workspace *workspace, const char *path, struct diag *diag)
+/* Fails if `path`, which may be NULL, names an input. */
+static bool export_check_path(const struct workspace *workspace, const char *path, struct diag *diag)
 {
     return !path || !workspace_reads(workspace, path) ||
            diag_fail(diag, (struct where){.file = path}, "will not write over an input; name another file");

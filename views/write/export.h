@@ -22,11 +22,6 @@ struct export
 /* By the extension: .json, .txt and .tsv; CSV for any other. */
 enum export_format export_format_of_path(const char *path);
 
-/* Fails if `path`, which may be NULL, names an input. */
-bool export_check_path(const struct workspace *workspace, const char *path, struct diag *diag);
-
-/* `name` is for messages. */
-bool export_to_stream(struct export *export, FILE *stream, const char *name, struct diag *diag);
 /* Replaces the file whole or not at all, without asking. Refuses a path that names an input. */
 bool export_to_path(struct export *export, const char *path, struct diag *diag);
 /* For a preview or the clipboard: stops writing rows once `out` is longer than `limit`, but counts them all. */

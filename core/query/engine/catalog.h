@@ -52,7 +52,5 @@ void catalog_free(struct catalog *catalog);
 
 /* Sets item_of_function, once the paths are remapped. */
 bool catalog_match_functions(struct catalog *catalog, struct diag *diag);
-/* A name without the suffixes that compilers give to the copies they make of a function. */
-struct slice name_without_clone_suffix(struct slice name);
 
 #endif

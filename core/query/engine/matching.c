@@ -61,7 +61,8 @@ static bool take_rust_hash(struct slice *name)
     return true;
 }
 
-struct slice name_without_clone_suffix(struct slice name)
+/* A name without the suffixes that compilers give to the copies they make of a function. */
+static struct slice name_without_clone_suffix(struct slice name)
 {
     struct slice rest = name;
     while (take_dotted_suffix(&rest) || take_bracketed_suffix(&rest) || take_rust_hash(&rest))

@@ -188,7 +188,8 @@ static bool add_self_of_stacks(struct side *side, enum series_filter filter, str
     return diag_ok(rows->diag);
 }
 
-bool side_self_is_plain(const struct side *side)
+/* Whether self cost is just a sum of series, with no graph to work through. */
+static bool side_self_is_plain(const struct side *side)
 {
     return side_sums_stacks(side) || (!plan_has_lenses(side->plan) && (side->keying.grouping == GROUP_FUNCTION ||
                                                                        !side_has(side, OF_METRIC, FACT_SELF) ||

@@ -75,8 +75,6 @@ struct costs side_absent_costs(const struct side *side);
 bool side_sum(struct side *side, const struct keying *keying, struct cost_table *table, struct diag *diag);
 /* The same for self alone, by the side's items, which is sooner done. */
 bool side_sum_self(struct side *side, struct cost_table *table, struct diag *diag);
-/* Whether self cost is just a sum of series, with no graph to work through. */
-bool side_self_is_plain(const struct side *side);
 /* What the file states for each function, completed from its stacks, without lenses. */
 bool side_sum_functions(struct side *side, struct cost_table *table, struct diag *diag);
 /* The same for calls and child calls alone. */
