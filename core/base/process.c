@@ -10,6 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "core/base/compare.h"
 #include "core/base/vector.h"
 
 enum { CHANNEL_COUNT = 3, STATUS_NOT_RUN = 127, STATUS_OF_SIGNALS = 128 };
@@ -140,7 +141,7 @@ static int fork_and_exec(struct process *process, const struct launch *launch, c
     while (read(report[0], &error, sizeof error) < 0 && errno == EINTR)
         continue;
     close(report[0]);
-    process->pid = pid < 0 ? 0 : pid;
+    process->pid = MAX(0, pid);
     if (error)
         process_wait(process);
     return error;

@@ -1,6 +1,8 @@
 /* Searching, splitting and comparing slices. */
 #include "core/base/slice.h"
 
+#include "core/base/compare.h"
+
 size_t slice_find_last_byte(struct slice text, char byte)
 {
     const char *found = text.length ? memrchr(text.data, byte, text.length) : NULL;
@@ -117,9 +119,9 @@ bool slice_equal_ignoring_case(struct slice a, struct slice b)
 
 int slice_compare(struct slice a, struct slice b)
 {
-    const size_t shared = a.length < b.length ? a.length : b.length;
+    const size_t shared = MIN(a.length, b.length);
     const int order = shared ? memcmp(a.data, b.data, shared) : 0;
-    return order ? order : (a.length > b.length) - (a.length < b.length);
+    return order ? order : THREE_WAY(a.length, b.length);
 }
 
 /* Takes a run of digits, and gives it without its leading zeros. */

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "core/base/compare.h"
 #include "core/base/memory.h"
 
 struct order {
@@ -53,7 +54,7 @@ bool sort_ids(uint32_t *ids, size_t count, id_comparison compare, const void *co
 static int compare_keys(const void *context, uint32_t a, uint32_t b)
 {
     const uint64_t *keys = context;
-    return (keys[a] > keys[b]) - (keys[a] < keys[b]);
+    return THREE_WAY(keys[a], keys[b]);
 }
 
 enum { DIGIT_BITS = 11, DIGIT_VALUES = 1 << DIGIT_BITS };

@@ -1,6 +1,7 @@
 /* ncprof's own file: a whole profile, or the parts that --shard saved of one. */
 #include <inttypes.h>
 
+#include "core/base/compare.h"
 #include "core/base/sort.h"
 #include "core/formats/reader.h"
 #include "core/formats/saved/layout.h"
@@ -91,7 +92,7 @@ static int compare_parts(const void *context, uint32_t a, uint32_t b)
     if (x->run_id != y->run_id)
         return x->run_id < y->run_id ? -1 : 1;
     const uint64_t of_x = id_pair(x->count, x->index), of_y = id_pair(y->count, y->index);
-    return (of_x > of_y) - (of_x < of_y);
+    return THREE_WAY(of_x, of_y);
 }
 
 /* A part of the run that has the most, or of the newer one on a tie. `order` has each run's parts side by side. */

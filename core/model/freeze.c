@@ -1,6 +1,7 @@
 /* The decisions that need the whole run, and the order that a frozen profile promises. */
 #include <math.h>
 
+#include "core/base/compare.h"
 #include "core/base/sort.h"
 #include "core/model/builder_state.h"
 
@@ -110,7 +111,7 @@ static int compare_threads(const void *context, uint32_t a, uint32_t b)
 static int compare_snapshots(const void *context, uint32_t a, uint32_t b)
 {
     const struct snapshot *snapshots = context;
-    return (snapshots[a].number > snapshots[b].number) - (snapshots[a].number < snapshots[b].number);
+    return THREE_WAY(snapshots[a].number, snapshots[b].number);
 }
 
 /* NO_ID becomes the stand-in where the file had none. */

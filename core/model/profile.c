@@ -1,6 +1,7 @@
 /* Looking things up in a frozen profile, and freeing it. */
 #include "core/model/profile.h"
 
+#include "core/base/compare.h"
 #include "core/model/builder_state.h"
 
 static bool precedes(const struct series *series, snapshot_id snapshot, column_id column, unsigned fact)
@@ -12,15 +13,10 @@ static bool precedes(const struct series *series, snapshot_id snapshot, column_i
 
 static size_t first_series_from(const struct profile *profile, snapshot_id snapshot, column_id column, unsigned fact)
 {
-    size_t low = 0, high = profile->series.count;
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-        if (precedes(&profile->series.items[middle], snapshot, column, fact))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    struct bisection search = {.high = profile->series.count};
+    while (bisection_goes_on(&search))
+        bisection_narrow(&search, precedes(&profile->series.items[search.middle], snapshot, column, fact));
+    return search.low;
 }
 
 struct series_range profile_series(const struct profile *profile, snapshot_id snapshot, column_id column,
@@ -35,15 +31,10 @@ const struct series *series_range_find(struct series_range range, thread_id thre
 {
     if (thread < range.count && range.items[thread].thread == thread) /* mostly every thread has one */
         return &range.items[thread];
-    size_t low = 0, high = range.count;
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-        if (range.items[middle].thread < thread)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < range.count && range.items[low].thread == thread ? &range.items[low] : NULL;
+    struct bisection search = {.high = range.count};
+    while (bisection_goes_on(&search))
+        bisection_narrow(&search, range.items[search.middle].thread < thread);
+    return search.low < range.count && range.items[search.low].thread == thread ? &range.items[search.low] : NULL;
 }
 
 uint64_t profile_snapshot_number(const struct profile *profile, snapshot_id snapshot)

@@ -1,17 +1,18 @@
 /* Combines the tallies of counters into statistics. */
+#include "core/base/compare.h"
 #include "core/base/sort.h"
 #include "core/query/engine/engine.h"
 
 static int compare_threads(const void *context, uint32_t a, uint32_t b)
 {
     const struct tally *tallies = context;
-    return (tallies[a].thread > tallies[b].thread) - (tallies[a].thread < tallies[b].thread);
+    return THREE_WAY(tallies[a].thread, tallies[b].thread);
 }
 
 static int compare_counters(const void *context, uint32_t a, uint32_t b)
 {
     const struct tally *tallies = context;
-    return (tallies[a].counter > tallies[b].counter) - (tallies[a].counter < tallies[b].counter);
+    return THREE_WAY(tallies[a].counter, tallies[b].counter);
 }
 
 static bool has_every_observation(const struct tally *tally)
@@ -40,15 +41,10 @@ static bool index_tallies(struct tally_index *index, const struct profile *profi
 
 static size_t first_of_thread(const struct tally_index *index, const struct profile *profile, thread_id thread)
 {
-    size_t low = 0, high = index->by_thread.count;
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-        if (profile->tallies.items[index->by_thread.items[middle]].thread < thread)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    struct bisection search = {.high = index->by_thread.count};
+    while (bisection_goes_on(&search))
+        bisection_narrow(&search, profile->tallies.items[index->by_thread.items[search.middle]].thread < thread);
+    return search.low;
 }
 
 /* Lists them by counter. */
@@ -82,7 +78,7 @@ static double squared_deviations(const struct tally *tally, double mean)
     const double own_mean = tally->sum / tally->count;
     const double within =
         tally->min == tally->max && !isnan(tally->sum_of_squares) ? 0 : tally->sum_of_squares - tally->sum * own_mean;
-    return (within < 0 ? 0 : within) + tally->count * (own_mean - mean) * (own_mean - mean);
+    return MAX(0, within) + tally->count * (own_mean - mean) * (own_mean - mean);
 }
 
 /* By nearest rank: each is an observation, the least that at least that share of them do not pass. */

@@ -1,4 +1,5 @@
 /* The flat table, its spread over threads, and finding a subject in it. */
+#include "core/base/compare.h"
 #include "core/base/sort.h"
 #include "core/query/engine/choices.h"
 #include "core/query/engine/engine.h"
@@ -31,8 +32,8 @@ uint32_t sums_flat_row(struct sums *sums, item_id item)
 /* Until the end, a spread's mean holds the sum, and its imbalance the number of threads that ran the item. */
 static inline void note_thread(struct spread *spread, double self)
 {
-    spread->min = self < spread->min ? self : spread->min;
-    spread->max = self > spread->max ? self : spread->max;
+    spread->min = MIN(self, spread->min);
+    spread->max = MAX(self, spread->max);
     spread->mean += self;
     spread->imbalance++;
 }

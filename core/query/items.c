@@ -1,4 +1,5 @@
 /* What items are called, and their order by name. */
+#include "core/base/compare.h"
 #include "core/base/sort.h"
 #include "core/query/engine/grouping.h"
 
@@ -78,11 +79,6 @@ struct item items_get(const struct items *items, item_id item)
     return result;
 }
 
-static int compare_numbers(uint64_t a, uint64_t b)
-{
-    return (a > b) - (a < b);
-}
-
 int items_compare(const struct items *items, item_id a, item_id b)
 {
     int order = slice_compare(items_name(items, a), items_name(items, b));
@@ -93,10 +89,10 @@ int items_compare(const struct items *items, item_id a, item_id b)
     if (!order)
         order = slice_compare(first.file, second.file);
     if (!order)
-        order = compare_numbers(first.line, second.line);
+        order = THREE_WAY(first.line, second.line);
     if (!order)
-        order = compare_numbers(first.address, second.address);
-    return order ? order : compare_numbers(a, b);
+        order = THREE_WAY(first.address, second.address);
+    return order ? order : THREE_WAY(a, b);
 }
 
 /* Ranking sorts by eight bytes of the names at a time, since long names share long starts. */

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "core/base/compare.h"
 #include "core/base/number.h"
 #include "core/query/engine/choices.h"
 
@@ -148,18 +149,11 @@ bool threads_have_ranks(const struct profile *profile)
 
 thread_id thread_with_id(const struct profile *profile, struct slice id)
 {
-    size_t low = 0, high = profile->threads.count;
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-        const int order = slice_compare_natural(thread_text(profile, (thread_id)middle), id);
-        if (order == 0)
-            return (thread_id)middle;
-        if (order < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return NO_ID;
+    struct bisection search = {.high = profile->threads.count};
+    while (bisection_goes_on(&search))
+        bisection_narrow(&search, slice_compare_natural(thread_text(profile, (thread_id)search.middle), id) < 0);
+    const thread_id found = (thread_id)search.low;
+    return found < profile->threads.count && slice_equal(thread_text(profile, found), id) ? found : NO_ID;
 }
 
 /* "7" or "0-3". */

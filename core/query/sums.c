@@ -1,4 +1,5 @@
 /* From a selection to its sums, and the cache of recent ones. */
+#include "core/base/compare.h"
 #include "core/query/engine/call_graph.h"
 #include "core/query/engine/engine.h"
 
@@ -312,15 +313,10 @@ struct items *sums_items(const struct sums *sums)
 
 static size_t part_thread_position(const struct part *part, thread_id thread)
 {
-    size_t low = 0, high = part->thread_count;
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-        if (part->threads[middle] < thread)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    struct bisection search = {.high = part->thread_count};
+    while (bisection_goes_on(&search))
+        bisection_narrow(&search, part->threads[search.middle] < thread);
+    return search.low;
 }
 
 bool part_has_thread(const struct part *part, thread_id thread)

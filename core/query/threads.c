@@ -1,6 +1,7 @@
 /* Each thread's total, and a subject's cost in it. */
 #include "core/query/threads.h"
 
+#include "core/base/compare.h"
 #include "core/query/engine/engine.h"
 
 enum node_role { IN_SUBJECT = 1, ENDS_IN_SUBJECT = 2 };
@@ -275,15 +276,10 @@ static void list_own_threads(struct tabler *tabler)
 /* Among the first `count` rows, which are in natural order. NO_ID if there is none. */
 static uint32_t find_rank_row(const struct thread_table *table, size_t count, struct slice rank)
 {
-    size_t low = 0, high = count;
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-        if (slice_compare_natural(table->rows[middle].id, rank) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < count && slice_equal(table->rows[low].id, rank) ? (uint32_t)low : NO_ID;
+    struct bisection search = {.high = count};
+    while (bisection_goes_on(&search))
+        bisection_narrow(&search, slice_compare_natural(table->rows[search.middle].id, rank) < 0);
+    return search.low < count && slice_equal(table->rows[search.low].id, rank) ? (uint32_t)search.low : NO_ID;
 }
 
 static void list_baseline_threads(struct tabler *tabler)

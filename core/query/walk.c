@@ -1,6 +1,7 @@
 /* Goes through all stacks or arcs of a selection. */
 #include "core/query/walk.h"
 
+#include "core/base/compare.h"
 #include "core/base/sort.h"
 #include "core/query/engine/growth.h"
 
@@ -183,7 +184,7 @@ static bool walk_arcs_of_graph(struct side *side, arc_visitor visit, void *conte
 static int compare_callers(const void *context, uint32_t a, uint32_t b)
 {
     const struct frame_arc *arcs = context;
-    return (arcs[a].caller > arcs[b].caller) - (arcs[a].caller < arcs[b].caller);
+    return THREE_WAY(arcs[a].caller, arcs[b].caller);
 }
 
 static bool walk_arcs_of_stacks(struct side *side, arc_visitor visit, void *context, struct diag *diag)

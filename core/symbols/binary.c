@@ -1,6 +1,7 @@
 /* A binary's segments and functions, through libelf. */
 #include "core/symbols/binary.h"
 
+#include "core/base/compare.h"
 #include "core/base/id_map.h"
 #include "core/base/sort.h"
 #include "core/symbols/debug_info.h"
@@ -17,15 +18,10 @@ const char *binary_explain(enum binary_problem problem)
 
 uint32_t binary_function_before(const struct binary *binary, uint64_t address)
 {
-    size_t low = 0, high = binary->functions.count;
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-        if (binary->functions.items[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low > 0 ? (uint32_t)low - 1 : NO_ID;
+    struct bisection search = {.high = binary->functions.count};
+    while (bisection_goes_on(&search))
+        bisection_narrow(&search, binary->functions.items[search.middle].start <= address);
+    return search.low > 0 ? (uint32_t)search.low - 1 : NO_ID;
 }
 
 #ifdef HAVE_LIBDW
@@ -174,7 +170,7 @@ static int compare_candidates(const void *context, uint32_t first, uint32_t seco
                            *b = (const struct candidate *)context + second;
     if (a->function.start != b->function.start)
         return a->function.start < b->function.start ? -1 : 1;
-    return (a->obscurity > b->obscurity) - (a->obscurity < b->obscurity);
+    return THREE_WAY(a->obscurity, b->obscurity);
 }
 
 static bool keep_functions(struct binary *binary, const candidate_vector *candidates)

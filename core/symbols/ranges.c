@@ -1,6 +1,7 @@
 /* Finding the range that holds an address, by bisecting their starts. */
 #include "core/symbols/ranges.h"
 
+#include "core/base/compare.h"
 #include "core/base/sort.h"
 
 /* Far deeper than inlining goes; it keeps a search short in ranges that were built to nest. */
@@ -21,7 +22,7 @@ bool ranges_add(struct ranges *ranges, uint64_t start, uint64_t end, uint32_t id
 static int compare_starts(const void *context, uint32_t a, uint32_t b)
 {
     const struct range *list = context;
-    return (list[a].start > list[b].start) - (list[a].start < list[b].start);
+    return THREE_WAY(list[a].start, list[b].start);
 }
 
 bool ranges_index(struct ranges *ranges)
@@ -50,15 +51,10 @@ bool ranges_index(struct ranges *ranges)
 uint32_t ranges_find(const struct ranges *ranges, uint64_t address)
 {
     const struct range *list = ranges->list.items;
-    size_t low = 0, high = ranges->by_start.count;
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-        if (list[ranges->by_start.items[middle]].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    uint32_t at = low > 0 ? ranges->by_start.items[low - 1] : NO_ID;
+    struct bisection search = {.high = ranges->by_start.count};
+    while (bisection_goes_on(&search))
+        bisection_narrow(&search, list[ranges->by_start.items[search.middle]].start <= address);
+    uint32_t at = search.low > 0 ? ranges->by_start.items[search.low - 1] : NO_ID;
     for (size_t depth = 0; at != NO_ID && depth < DEEPEST_NESTING; at = list[at].outlaster, depth++)
         if (address < list[at].end)
             return list[at].id;

@@ -4,6 +4,8 @@
 #include <curses.h>
 #include <stdlib.h>
 
+#include "core/base/compare.h"
+
 enum { RICH_COLOUR_COUNT = 256, BASIC_COLOUR_COUNT = 8 };
 
 static bool start_colours(void)
@@ -93,7 +95,7 @@ int canvas_cells(const struct canvas *canvas, struct slice text)
 
 struct slice canvas_take_wrapped(const struct canvas *canvas, struct slice *text, int width, bool at_blanks)
 {
-    struct slice line = text_head_within(*text, canvas->display, (size_t)(width > 0 ? width : 0));
+    struct slice line = text_head_within(*text, canvas->display, (size_t)MAX(width, 0));
     if (line.length == 0)
         line = *text;
     if (at_blanks && line.length < text->length) {

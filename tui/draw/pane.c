@@ -1,4 +1,5 @@
 /* The butterfly of the cursor's function, beside flat and tree on a wide screen. */
+#include "core/base/compare.h"
 #include "tui/draw/frame.h"
 #include "tui/draw/names.h"
 
@@ -124,7 +125,7 @@ void draw_pane(struct session *session, struct area area)
     /* The centre keeps its line, so that the eye finds it as the cursor moves. */
     const size_t most = (size_t)clamp((area.height - 4) / 2, 0, MOST_IN_A_WING);
     const size_t callers = centre, callees = table_row_count(session->pane) - centre - 1;
-    const struct wings room = {callers < most ? callers : most, callees < most ? callees : most};
+    const struct wings room = {MIN(callers, most), MIN(callees, most)};
     const struct wings shown = choose_wings(session, centre, room, area.width - SHARE_CELLS);
     const size_t above = shown.callers, below = shown.callees;
     int line = 1 + (int)(most - above);

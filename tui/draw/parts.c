@@ -1,6 +1,8 @@
 /* Rules, hints, paragraphs and the cursor's row. */
 #include "tui/draw/parts.h"
 
+#include "core/base/compare.h"
+
 enum { HINT_GAP = 2 };
 
 static void draw_padded(struct pen *pen, struct slice text)
@@ -44,7 +46,7 @@ static void fit_call_path(const struct canvas *canvas, struct slice path, int wi
 struct slice fit_first_part(const struct canvas *canvas, struct slice parts, int width, int least, struct text *out)
 {
     const struct slice first = slice_head(parts, slice_find(parts, " · ")), rest = slice_from(parts, first.length);
-    const int room = clamp(width - canvas_cells(canvas, rest), least < width ? least : width, width);
+    const int room = clamp(width - canvas_cells(canvas, rest), MIN(least, width), width);
     if (rest.length || slice_has(first, " › "))
         fit_call_path(canvas, first, clamp(room, 0, room), out);
     else

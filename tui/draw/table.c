@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "core/base/compare.h"
 #include "tui/draw/frame.h"
 #include "tui/draw/names.h"
 #include "tui/draw/parts.h"
@@ -199,11 +200,11 @@ static uint32_t count_levels_off(const struct sheet *sheet, size_t height)
     uint32_t deepest = 0;
     for (size_t row = cursor->top; row < cursor->top + height && row < table_row_count(sheet->table); row++) {
         const uint32_t depth = table_row_look(sheet->table, row).depth;
-        deepest = depth > deepest ? depth : deepest;
+        deepest = MAX(depth, deepest);
     }
     const uint32_t room = (uint32_t)name_slot(sheet)->width / 2, own = table_row_look(sheet->table, cursor->row).depth;
     const uint32_t excess = deepest + MARK_CELLS > room ? deepest + MARK_CELLS - room : 0;
-    return excess < own ? excess : own;
+    return MIN(excess, own);
 }
 
 static void draw_plain_rows(struct sheet *sheet, struct area area)

@@ -1,4 +1,5 @@
 /* The help, made from the key table and from what the view says of itself and its columns. */
+#include "core/base/compare.h"
 #include "tui/commands/commands.h"
 #include "tui/draw/parts.h"
 #include "views/table/layout.h"
@@ -112,7 +113,7 @@ static void write_summary(struct page *page)
             page->line = end;
         /* The first group has the longest lines. */
         const int last = write_group(page, (enum command_group)group, position ? 3 + position * GROUP_WIDTH : 0);
-        end = last > end ? last : end;
+        end = MAX(last, end);
     }
     page->line = end;
 

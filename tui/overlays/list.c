@@ -1,4 +1,5 @@
 /* A list to choose from, above the key line. It moves and searches with the keys of a table. */
+#include "core/base/compare.h"
 #include "tui/commands/commands.h"
 #include "tui/draw/frame.h"
 #include "tui/draw/parts.h"
@@ -85,7 +86,7 @@ static int label_width(const struct session *session)
     int widest = 0;
     for (size_t i = 0; i < session->list.items.count; i++) {
         const int cells = canvas_cells(&session->canvas, slice_of(session->list.items.items[i].label));
-        widest = cells > widest ? cells : widest;
+        widest = MAX(cells, widest);
     }
     return clamp(widest, 0, session->canvas.columns / 2);
 }

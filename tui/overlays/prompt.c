@@ -1,4 +1,5 @@
 /* A prompt on the key line: editing, recall, completion, and errors under their place. */
+#include "core/base/compare.h"
 #include "tui/draw/frame.h"
 #include "tui/draw/parts.h"
 
@@ -200,7 +201,7 @@ static void draw(struct session *session)
         struct pen end = pen_take_end(&pen, said);
         pen_text(&end, STYLE_PLAIN, text_slice(&session->message));
     } else if (!prompt->awaits_consent) {
-        draw_hints_at_end(&pen, prompt->question->hints, typed > LEAST_TYPING_ROOM ? typed : LEAST_TYPING_ROOM);
+        draw_hints_at_end(&pen, prompt->question->hints, MAX(typed, LEAST_TYPING_ROOM));
     }
     const int error_column = line_draw(&prompt->line, &pen, prompt->error_offset);
     if (prompt->note.length)

@@ -1,6 +1,7 @@
 /* Reading a theme from JSON. */
 #include "tui/theme/theme.h"
 
+#include "core/base/compare.h"
 #include "tui/theme/document.h"
 
 static const char *const style_names[STYLE_COUNT + 1] = {
@@ -48,8 +49,8 @@ static int16_t nearest_basic(int rich)
     const int red = cube / (CUBE_SIDE * CUBE_SIDE), green = cube / CUBE_SIDE % CUBE_SIDE, blue = cube % CUBE_SIDE;
     if (rich >= GREY_START || (red == green && green == blue))
         return DEFAULT_COLOUR;
-    const int warmest = red > green ? red : green;
-    const int half = (warmest > blue ? warmest : blue) / 2;
+    const int warmest = MAX(red, green);
+    const int half = MAX(warmest, blue) / 2;
     return (int16_t)((red > half) | (green > half) << 1 | (blue > half) << 2);
 }
 

@@ -3,6 +3,7 @@
 
 #include <limits.h>
 
+#include "core/base/compare.h"
 #include "views/table/engine.h"
 
 enum {
@@ -28,18 +29,13 @@ static size_t usual_width(enum cell_type type, enum unit unit)
     return type == CELL_PERCENT || type == CELL_PERCENT_CHANGE ? sizeof "100.0" - 1 + (type != CELL_PERCENT) : 1;
 }
 
-static size_t larger(size_t a, size_t b)
-{
-    return a > b ? a : b;
-}
-
 static size_t measure_entry(struct table *table, size_t column, uint32_t entry, struct text *scratch)
 {
     const struct cell cell = entry_cell(table, column, entry);
     const size_t usual = cell.is_known ? usual_width(table->columns.items[column].type, cell.unit) : 0;
     text_truncate(scratch, 0);
-    return larger(usual + cell.is_estimate,
-                  table_show_entry(table, entry, column, display_of_locale(), ANY_WIDTH, scratch));
+    const size_t cells = table_show_entry(table, entry, column, display_of_locale(), ANY_WIDTH, scratch);
+    return MAX(usual + cell.is_estimate, cells);
 }
 
 /* The first rows, and a sample of the rest that ends with the last. */
@@ -54,14 +50,15 @@ static size_t measure(struct table *table, size_t index)
     size_t width = text_cells(slice_of(column->title), display_of_locale());
     struct text scratch = {0};
     for (size_t i = 0; (table->rows.count || samples_entries) && i < count && i < 2 * SAMPLE_SIZE; i++) {
-        const size_t stride = larger(1, count / SAMPLE_SIZE - 1 + (count < SAMPLE_SIZE));
+        const size_t stride = MAX(count / SAMPLE_SIZE, 2) - 1;
         const size_t at = i < SAMPLE_SIZE ? i : count - 1 - (i - SAMPLE_SIZE) * stride;
         const uint32_t entry = table->rows.count ? table->rows.items[at] : (uint32_t)at;
-        width = larger(width, measure_entry(table, index, entry, &scratch));
+        const size_t cells = measure_entry(table, index, entry, &scratch);
+        width = MAX(width, cells);
     }
     text_free(&scratch);
     const size_t widest = column->is_name ? NAME_ROOM : WIDEST_TEXT;
-    *known = (uint32_t)(cell_type_is_text(column->type) && width > widest ? widest : larger(width, 1));
+    *known = (uint32_t)(cell_type_is_text(column->type) && width > widest ? widest : MAX(width, 1));
     return *known;
 }
 
@@ -74,7 +71,7 @@ bool table_widen_for_rows(struct table *table, const struct layout *layout, size
         for (size_t row = first; slot->kind == SLOT_FIGURE && row < end && row < table->rows.count; row++) {
             const size_t width = measure_entry(table, slot->column, table->rows.items[row], &scratch);
             has_widened |= width > *known;
-            *known = (uint32_t)larger(*known, width);
+            *known = (uint32_t)MAX(*known, width);
         }
     }
     text_free(&scratch);
@@ -226,6 +223,6 @@ void table_layout_for_text(struct table *table, struct layout *layout)
         const size_t usual = usual_width(column_of(table, slot)->type, table_unit(table));
         slot->width = slot->kind == SLOT_NAME ? 0 : measure(table, slot->column);
         if (table->state.per_thread && slot->kind == SLOT_FIGURE)
-            slot->width = larger(slot->width, usual);
+            slot->width = MAX(slot->width, usual);
     }
 }

@@ -1,4 +1,5 @@
 /* Aligned text: the screen's columns without bars, and names that are never cut. */
+#include "core/base/compare.h"
 #include "views/write/writer.h"
 
 enum { DEEPEST_INDENT = 60 };
@@ -69,7 +70,7 @@ static void write_name(struct writing *writing, size_t row)
     static const char *const wings[] = {"", "caller   ", "subject  ", "callee   "};
     const struct row_look look = table_row_look(writing->table, row);
     text_append_string(&writing->scratch, wings[look.wing]);
-    pad(&writing->scratch, look.depth < DEEPEST_INDENT ? look.depth : DEEPEST_INDENT);
+    pad(&writing->scratch, MIN(look.depth, DEEPEST_INDENT));
     if (look.depth > DEEPEST_INDENT)
         text_format(&writing->scratch, "[%u] ", look.depth);
     table_show_name(writing->table, row, writing->display, ANY_WIDTH, &writing->scratch);

@@ -2,6 +2,7 @@
  * the event turns out to be of another kind. */
 #include "core/formats/cpuprofile/trace.h"
 
+#include "core/base/compare.h"
 #include "core/base/sort.h"
 #include "core/formats/cpuprofile/figures.h"
 
@@ -124,13 +125,13 @@ void v8_read_trace(struct v8_content *content, struct v8_trace *trace)
 static int compare_times(const void *context, uint32_t a, uint32_t b)
 {
     const struct trace_event *events = context;
-    return (events[a].time > events[b].time) - (events[a].time < events[b].time);
+    return THREE_WAY(events[a].time, events[b].time);
 }
 
 static int compare_profiles(const void *context, uint32_t a, uint32_t b)
 {
     const struct trace_event *events = context;
-    return (events[a].profile > events[b].profile) - (events[a].profile < events[b].profile);
+    return THREE_WAY(events[a].profile, events[b].profile);
 }
 
 /* A chunk continues the latest profile of its pid and id. Its own tid is the sampler's, and serves only until the

@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 #include "core/base/bytes.h"
+#include "core/base/compare.h"
 #include "core/base/components.h"
 #include "core/base/sort.h"
 
@@ -178,7 +179,7 @@ static int compare_callers(const void *context, uint32_t a, uint32_t b)
     const struct process *process = context;
     const uint32_t *unit_of = process->components.of_vertex;
     const uint32_t first = unit_of[process->arcs.items[a].from], second = unit_of[process->arcs.items[b].from];
-    return (first > second) - (first < second);
+    return THREE_WAY(first, second);
 }
 
 static void sum_units(struct process *process)

@@ -2,6 +2,7 @@
 #include "core/formats/gmon/records.h"
 
 #include "core/base/bytes.h"
+#include "core/base/compare.h"
 
 enum { KNOWN_VERSION = 1, LIBRARY_PROFILE_VERSION = 0x1ffff };
 enum { TAG_HISTOGRAM, TAG_ARC, TAG_BLOCK_COUNTS };
@@ -68,7 +69,7 @@ static const char *take_histogram(struct bytes *input, size_t address_size, stru
     if (records->histograms.count > 0 && (histogram.rate != first->rate || !slice_equal(histogram.unit, first->unit)))
         return "is a histogram of another rate";
     const uint64_t size = (uint64_t)histogram.bin_count * GMON_BIN_SIZE;
-    histogram.bins = bytes_slice(input, size < input->rest.length ? size : input->rest.length);
+    histogram.bins = bytes_slice(input, MIN(size, input->rest.length));
     diag_allocated(diag, vector_push(&records->histograms, histogram));
     return histogram.bins.length < size ? "is cut off" : NULL;
 }

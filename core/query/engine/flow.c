@@ -1,6 +1,8 @@
 /* Weighs the edges of a graph, and finds its roots, also where they lie on a cycle. */
 #include "core/query/engine/flow.h"
 
+#include "core/base/compare.h"
+
 static bool list_adjacent(struct flow *flow, enum heading heading)
 {
     const struct graph *graph = flow->graph;
@@ -24,7 +26,7 @@ static bool list_adjacent(struct flow *flow, enum heading heading)
 
 static double positive(double value)
 {
-    return value > 0 ? value : 0;
+    return MAX(value, 0);
 }
 
 /* What the edges bring to a vertex, or to all of a component. */

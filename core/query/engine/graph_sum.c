@@ -1,6 +1,7 @@
 /* Sums a graph of functions into rows of any grouping.
  *
  * A row's total is its self cost plus the calls that leave it, but no more than its functions cost in all. */
+#include "core/base/compare.h"
 #include "core/query/engine/graph.h"
 
 /* What a row has beside its costs, whose total holds the calls that leave it until the end. */
@@ -111,10 +112,10 @@ static void settle_total(const struct summer *summer, const struct membership *m
         return;
     }
     costs->total = known_or_zero(costs->self) + leaving;
-    const double limit = summer->side->whole < most ? summer->side->whole : most;
+    const double limit = MIN(summer->side->whole, most);
     const bool is_too_much = leaving > 0 && costs->total > limit && !nearly_equal(costs->total, limit);
     if (is_too_much)
-        costs->total = limit < costs->self ? costs->self : limit;
+        costs->total = MAX(costs->self, limit);
     if (is_too_much || membership->has_recursive_call || (leaving != 0 && membership->count > 1))
         mark_estimate(&costs->total_estimate, ESTIMATE_GROUP);
 }

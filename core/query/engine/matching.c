@@ -2,6 +2,7 @@
  *
  * Functions are put in families by their name without clone suffixes. Within a family a clone joins its original;
  * then the two sides pair up in rounds, each of which asks less of module and file than the one before. */
+#include "core/base/compare.h"
 #include "core/base/sort.h"
 #include "core/query/engine/catalog.h"
 
@@ -119,11 +120,6 @@ static int compare_places(const struct matcher *matcher, uint32_t a, uint32_t b)
     return order ? order : compare_tails(matcher->catalog, first->file, second->file, matcher->round.file_parts);
 }
 
-static int compare_numbers(uint32_t a, uint32_t b)
-{
-    return (a > b) - (a < b);
-}
-
 /* By place; then the profile's before the baseline's, and each in the order of the source. */
 static int compare_members(const void *context, uint32_t a, uint32_t b)
 {
@@ -131,10 +127,10 @@ static int compare_members(const void *context, uint32_t a, uint32_t b)
     const struct member *first = &matcher->members[a], *second = &matcher->members[b];
     int order = compare_places(matcher, a, b);
     if (!order)
-        order = compare_numbers(first->is_base, second->is_base);
+        order = THREE_WAY(first->is_base, second->is_base);
     if (!order)
-        order = compare_numbers(first->function->line, second->function->line);
-    return order ? order : compare_numbers(first->function->serial, second->function->serial);
+        order = THREE_WAY(first->function->line, second->function->line);
+    return order ? order : THREE_WAY(first->function->serial, second->function->serial);
 }
 
 /* Where the run of members that share a place with ids[start] ends. */
@@ -189,7 +185,7 @@ static void pair_lists(struct matcher *matcher, const uint32_t *ids, size_t own,
 {
     for (size_t now = 0, base = own; now < own && base < count;) {
         const struct member *first = &matcher->members[ids[now]], *second = &matcher->members[ids[base]];
-        const int order = needs_same_line ? compare_numbers(first->function->line, second->function->line) : 0;
+        const int order = needs_same_line ? THREE_WAY(first->function->line, second->function->line) : 0;
         if (first->is_paired || (!second->is_paired && order < 0))
             now++;
         else if (second->is_paired || order > 0)

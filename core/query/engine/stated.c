@@ -1,4 +1,5 @@
 /* The cost of each function as the file states it, thread by thread; stacks fill in what a thread leaves out. */
+#include "core/base/compare.h"
 #include "core/query/engine/frames.h"
 
 struct reading {
@@ -48,7 +49,7 @@ static inline bool add_series(struct reading *reading, enum quantity quantity, e
     const size_t most_rows = reading->profile->functions.count + 1;
     bool found = false;
     while (series_next_batch(&cursor, reading->diag) &&
-           collector_expect(&reading->rows, cursor.count < most_rows ? cursor.count : most_rows)) {
+           collector_expect(&reading->rows, MIN(cursor.count, most_rows))) {
         for (size_t i = 0; i < cursor.count; i++)
             add_known(field(collector_row(&reading->rows, function_of_key(reading, fact, cursor.keys[i]))),
                       cursor.values[i]);
