@@ -1,6 +1,7 @@
 /* The butterfly view: a subject between its callers and its callees. Entries are the callers, then the subject, then
  * the callees. */
 #include "core/query/butterfly.h"
+#include "core/base/sort.h"
 #include "views/table/costs.h"
 
 static enum wing wing_of(const struct table *table, uint32_t entry)

@@ -116,3 +116,12 @@ uint64_t sort_key_of_double(double value)
     memcpy(&bits, &value, sizeof bits);
     return bits & sign ? ~bits : bits | sign;
 }
+
+void reverse_ids(uint32_t *ids, size_t count)
+{
+    for (size_t low = 0, high = count; low + 1 < high; low++, high--) {
+        const uint32_t id = ids[low];
+        ids[low] = ids[high - 1];
+        ids[high - 1] = id;
+    }
+}

@@ -13,6 +13,8 @@ bool sort_ids(uint32_t *ids, size_t count, id_comparison compare, const void *co
 /* Ascending by keys[id], in linear time. */
 bool sort_ids_by_key(uint32_t *ids, size_t count, const uint64_t *keys);
 
+void reverse_ids(uint32_t *ids, size_t count);
+
 /* A key that orders as the number does. */
 uint64_t sort_key_of_double(double value);
 

@@ -1,4 +1,5 @@
 /* Going down a tree: opening all of it, its hot path, and finding paths and items. */
+#include "core/base/sort.h"
 #include "core/query/engine/growth.h"
 
 /* A callers tree goes through a deep recursion once for each level, so the frames that it visits are limited too. */
@@ -164,15 +165,6 @@ static bool climb_arcs(const struct call_graph *calls, item_id item, id_vector *
     return true;
 }
 
-static void reverse(id_vector *ids)
-{
-    for (size_t i = 0; i < ids->count / 2; i++) {
-        const uint32_t id = ids->items[i];
-        ids->items[i] = ids->items[ids->count - 1 - i];
-        ids->items[ids->count - 1 - i] = id;
-    }
-}
-
 branch_id tree_find_item(struct tree *tree, item_id item, struct diag *diag)
 {
     if (item == NO_ID)
@@ -185,7 +177,7 @@ branch_id tree_find_item(struct tree *tree, item_id item, struct diag *diag)
         const struct grower *grower = &tree->growers[side];
         ok = grower->frames ? climb_frames(grower, item, &path) : climb_arcs(grower->calls, item, &path);
     }
-    reverse(&path);
+    reverse_ids(path.items, path.count);
     const branch_id found = diag_allocated(diag, ok) ? tree_follow(tree, path.items, path.count, diag) : NO_ID;
     vector_free(&path);
     return found == NO_ID || tree_branch(tree, found)->item == item ? found : TREE_TOP;

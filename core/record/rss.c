@@ -5,7 +5,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/resource.h>
-#include <time.h>
+
+#include "core/base/clock.h"
 
 enum { MOST_SPANS = 512, USUAL_INTERVAL_MS = 10 };
 static const double seconds_between_thorough_looks = 1;
@@ -30,13 +31,6 @@ struct history {
     uint64_t polls, peak;
     bool has_failed;
 };
-
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
 
 /* The samples that lose keep their memory, in the upper half, for the spans to come. */
 static void join_neighbours(struct history *history)
@@ -165,10 +159,10 @@ void rss_watch(struct command *command, struct family *family, uint64_t interval
     if (interval_ms == 0)
         interval_ms = USUAL_INTERVAL_MS;
     struct history history = {.polls_in_span = 1};
-    const double start = now(), interval = (double)interval_ms / 1000;
+    const double start = clock_seconds(), interval = (double)interval_ms / 1000;
     double next_poll = start, next_thorough_look = start + seconds_between_thorough_looks;
     do {
-        const double time = now();
+        const double time = clock_seconds();
         if (time < next_poll)
             continue;
         const bool is_thorough = time >= next_thorough_look;
@@ -177,7 +171,7 @@ void rss_watch(struct command *command, struct family *family, uint64_t interval
         family_look(family, is_thorough);
         add_poll(&history, family, time - start);
         next_poll = next_poll + interval > time ? next_poll + interval : time + interval;
-    } while (command_runs_after(command, next_poll - now()));
+    } while (command_runs_after(command, next_poll - clock_seconds()));
 
     if (diag_allocated(diag, !history.has_failed && !family->has_failed))
         build(&history, interval_ms, builder);

@@ -2,9 +2,9 @@
 #include "tui/cli/report.h"
 
 #include <inttypes.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "core/base/clock.h"
 #include "core/base/utf8.h"
 #include "views/display/figure.h"
 
@@ -59,19 +59,12 @@ void report_choices(const struct choices *choices)
     text_free(&name);
 }
 
-static double now(void)
-{
-    struct timespec time = {0};
-    (void)clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
-
 static void draw_progress(struct progress *progress)
 {
     struct progress_line *line = progress->context;
-    if (now() < line->next_drawing)
+    if (clock_seconds() < line->next_drawing)
         return;
-    line->next_drawing = now() + BETWEEN_DRAWINGS;
+    line->next_drawing = clock_seconds() + BETWEEN_DRAWINGS;
     line->is_drawn = true;
     const uint64_t done = progress->done, total = progress->total, files = progress->files_total;
     struct text text = {0};
@@ -90,7 +83,7 @@ static void draw_progress(struct progress *progress)
 
 void progress_line_start(struct progress_line *line, struct diag *diag)
 {
-    *line = (struct progress_line){.next_drawing = now() + FIRST_DRAWING};
+    *line = (struct progress_line){.next_drawing = clock_seconds() + FIRST_DRAWING};
     progress_init(&line->progress, draw_progress, line);
     diag->progress = isatty(STDERR_FILENO) ? &line->progress : NULL;
 }

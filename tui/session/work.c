@@ -2,19 +2,12 @@
 #include "tui/session/work.h"
 
 #include <inttypes.h>
-#include <time.h>
 
+#include "core/base/clock.h"
 #include "tui/draw/parts.h"
 #include "views/display/figure.h"
 
 enum { LOOK_INTERVAL = 50, LINE_INTERVAL = 250, BAR_WIDTH = 20, BAR_FROM_COLUMNS = 70 };
-
-static int64_t now_in_milliseconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
 
 static void draw_figures(struct pen *pen, const struct work *work)
 {
@@ -58,7 +51,7 @@ static void draw_progress(const struct work *work)
 static void report(struct progress *progress)
 {
     struct work *work = progress->context;
-    const int64_t now = now_in_milliseconds();
+    const double now = 1000 * clock_seconds();
     if (now < work->next_look || progress->cancelled)
         return;
     work->next_look = now + LOOK_INTERVAL;
@@ -79,7 +72,7 @@ void work_init(struct work *work, struct terminal *terminal, struct canvas *canv
 
 void work_begin(struct work *work)
 {
-    work->next_look = work->next_line = now_in_milliseconds() + WORK_QUIET_MILLISECONDS;
+    work->next_look = work->next_line = 1000 * clock_seconds() + WORK_QUIET_MILLISECONDS;
     work->progress.cancelled = false;
     work->progress.subject = NULL;
     progress_begin(&work->progress, 0);

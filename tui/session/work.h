@@ -9,7 +9,7 @@ struct work {
     struct progress progress;
     struct terminal *terminal;
     struct canvas *canvas;
-    int64_t next_look, next_line; /* when to look for ^C and to draw, in milliseconds */
+    double next_look, next_line; /* when to look for ^C and to draw, in milliseconds */
     bool is_reading;
 };
 

@@ -1,6 +1,8 @@
 /* From a tree to rows. */
 #include "views/table/branches.h"
 
+#include "core/base/sort.h"
+
 static struct branch_mark *mark_of(const struct table *table, branch_id branch)
 {
     return &branches_of(table)->marks.items[branch];

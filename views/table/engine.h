@@ -180,7 +180,6 @@ bool table_arrange(struct table *table, struct diag *diag);
 bool table_arrange_range(struct table *table, uint32_t first, uint32_t count, struct diag *diag);
 /* Puts the first `wanted` of the entries in order, and leaves the rest undefined. */
 bool table_sort(const struct table *table, uint32_t *entries, size_t count, size_t wanted, struct diag *diag);
-void reverse_ids(uint32_t *ids, size_t count);
 bool entry_matches(const struct table *table, struct pattern *pattern, uint32_t entry, struct diag *diag);
 
 /* subject.c */

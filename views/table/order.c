@@ -186,15 +186,6 @@ bool table_sort(const struct table *table, uint32_t *entries, size_t count, size
     return ok;
 }
 
-void reverse_ids(uint32_t *ids, size_t count)
-{
-    for (size_t low = 0, high = count; low + 1 < high; low++, high--) {
-        const uint32_t id = ids[low];
-        ids[low] = ids[high - 1];
-        ids[high - 1] = id;
-    }
-}
-
 /* Fetching a name misses the cache, so a search remembers its answers by item. */
 static bool item_matches(const struct table *table, struct pattern *pattern, item_id item, struct diag *diag)
 {
