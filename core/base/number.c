@@ -154,6 +154,18 @@ bool number_take_decimal(struct slice *text, double *value)
     return take_real(text, true, value);
 }
 
+bool number_take_suffix(struct slice *text, char separator, uint64_t *value)
+{
+    struct slice rest = *text;
+    const struct slice digits = slice_take_last_field(&rest, separator);
+    uint64_t number;
+    if (digits.length == text->length || !number_parse_u64(digits, &number))
+        return false;
+    *text = rest;
+    *value = number;
+    return true;
+}
+
 bool number_parse_u64(struct slice text, uint64_t *value)
 {
     return number_take_u64(&text, value) && text.length == 0;

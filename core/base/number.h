@@ -32,6 +32,8 @@ bool number_take_hex(struct slice *text, uint64_t *value);
 bool number_take_double(struct slice *text, double *value);
 /* The same, where the decimal mark may also be a comma. */
 bool number_take_decimal(struct slice *text, double *value);
+/* Removes an ending of `separator` and digits, such as the ":12" of a source line. */
+bool number_take_suffix(struct slice *text, char separator, uint64_t *value);
 
 bool number_parse_u64(struct slice text, uint64_t *value);
 bool number_parse_i64(struct slice text, int64_t *value);

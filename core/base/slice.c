@@ -75,6 +75,20 @@ struct slice slice_take_field(struct slice *text, char separator)
     return field;
 }
 
+struct slice slice_take_last_field(struct slice *text, char separator)
+{
+    const size_t start = slice_through_last(*text, separator).length;
+    const struct slice field = slice_from(*text, start);
+    text->length = start ? start - 1 : 0;
+    return field;
+}
+
+struct slice slice_through_last(struct slice text, char byte)
+{
+    const size_t at = slice_find_last_byte(text, byte);
+    return slice_head(text, at == SLICE_NOT_FOUND ? 0 : at + 1);
+}
+
 bool slice_take_line(struct slice *text, struct slice *line)
 {
     if (text->length == 0)
@@ -86,8 +100,7 @@ bool slice_take_line(struct slice *text, struct slice *line)
 
 struct slice slice_base_name(struct slice path)
 {
-    const size_t slash = slice_find_last_byte(path, '/');
-    return slash == SLICE_NOT_FOUND ? path : slice_from(path, slash + 1);
+    return slice_take_last_field(&path, '/');
 }
 
 size_t slice_count_byte(struct slice text, char byte)
@@ -104,6 +117,14 @@ size_t slice_count_byte(struct slice text, char byte)
     for (; at < text.length; at++)
         count += text.data[at] == byte;
     return count;
+}
+
+bool slice_fits_any(struct slice text, bool (*fits)(struct slice, const char *), const char *const *words, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (fits(text, words[i]))
+            return true;
+    return false;
 }
 
 bool slice_equal_ignoring_case(struct slice a, struct slice b)

@@ -141,12 +141,19 @@ struct slice slice_take_word(struct slice *text);
 struct slice slice_take_last_word(struct slice *text);
 /* Removes and returns all before the first `separator`, or everything; the separator goes too. */
 struct slice slice_take_field(struct slice *text, char separator);
+/* The same from the end. */
+struct slice slice_take_last_field(struct slice *text, char separator);
+/* All up to and with the last `byte`; empty if there is none. */
+struct slice slice_through_last(struct slice text, char byte);
 /* Removes the first line, and gives it without its line end. False when `text` is empty. */
 bool slice_take_line(struct slice *text, struct slice *line);
 /* What follows the last '/'. */
 struct slice slice_base_name(struct slice path);
 size_t slice_count_byte(struct slice text, char byte);
 
+/* Whether `fits`, such as slice_is() or slice_starts(), holds for one of the words. */
+bool slice_fits_any(struct slice text, bool (*fits)(struct slice, const char *), const char *const *words,
+                    size_t count);
 bool slice_equal_ignoring_case(struct slice a, struct slice b);
 /* Byte order. */
 int slice_compare(struct slice a, struct slice b);

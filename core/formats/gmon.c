@@ -18,11 +18,9 @@ static enum certainty gmon_probe(const struct source_head *head)
 /* With GMON_OUT_PREFIX set, each process writes PREFIX.PID. Empty for any other name. */
 static struct slice process_id_of(const struct source *file)
 {
-    const struct slice base = slice_of(file->base);
-    const size_t dot = slice_find_last_byte(base, '.');
+    struct slice stem = slice_of(file->base);
     uint64_t pid;
-    return dot != SLICE_NOT_FOUND && number_parse_u64(slice_from(base, dot + 1), &pid) ? slice_from(base, dot + 1)
-                                                                                       : (struct slice){0};
+    return number_take_suffix(&stem, '.', &pid) ? slice_of(file->base + stem.length + 1) : (struct slice){0};
 }
 
 /* The processes of one program are one run. */

@@ -15,8 +15,7 @@ static bool accept_threads(struct session *session, const char *text)
 /* Completes the last of the ids, which commas part. */
 static void complete_thread(struct session *session, struct completions *completions)
 {
-    const size_t comma = slice_find_last_byte(completions->start, ',');
-    const struct slice earlier = slice_head(completions->start, comma == SLICE_NOT_FOUND ? 0 : comma + 1);
+    const struct slice earlier = slice_through_last(completions->start, ',');
     offer_list offers = {0};
     struct text text = {0};
     completions->has_failed |= !list_offers(session->workspace, &session->state, OFFER_THREADS, &offers);

@@ -40,9 +40,8 @@ static void add_entries(struct completions *completions, DIR *folder, struct tex
 void complete_path(struct session *session, struct completions *completions)
 {
     (void)session;
-    const size_t slash = slice_find_last_byte(completions->start, '/');
     struct text typed = {0}, real = {0};
-    text_append(&typed, slice_head(completions->start, slash == SLICE_NOT_FOUND ? 0 : slash + 1));
+    text_append(&typed, slice_through_last(completions->start, '/'));
     append_expanded_path(&real, typed.length ? typed.data : ".");
     DIR *folder = opendir(text_string(&real));
     if (folder) {

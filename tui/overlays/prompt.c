@@ -112,10 +112,8 @@ static void note_completions(struct prompt *prompt, const struct strings *found)
         text_append_string(&prompt->note, "Nothing starts like that");
     for (uint32_t id = 0; strings_count(found) > 1 && id < strings_count(found) && id < MOST_COMPLETIONS_SHOWN; id++) {
         struct slice text = strings_get(found, id);
-        const bool is_path = prompt->question->complete == complete_path;
-        const size_t slash = slice_find_last_byte(slice_head(text, text.length - 1), '/');
-        if (is_path && slash != SLICE_NOT_FOUND)
-            text = slice_from(text, slash + 1);
+        if (prompt->question->complete == complete_path)
+            text = slice_from(text, slice_through_last(slice_head(text, text.length - 1), '/').length);
         text_format(&prompt->note, "%.*s  ", SLICE_SHOWN(text));
     }
 }

@@ -22,12 +22,10 @@ static int compare_items(const void *items, uint32_t a, uint32_t b)
 /* Those of that name even where the selection gives them no cost, lest the name be taken for a pattern. */
 static bool find_exactly(const struct items *items, struct slice key, id_vector *found)
 {
-    const size_t mark = slice_find_last_byte(key, '#');
     uint64_t ordinal = 0;
     if (!find_named(items, key, found))
         return false;
-    if (found->count == 0 && mark != SLICE_NOT_FOUND && number_parse_u64(slice_from(key, mark + 1), &ordinal) &&
-        !find_named(items, slice_head(key, mark), found))
+    if (found->count == 0 && number_take_suffix(&key, '#', &ordinal) && !find_named(items, key, found))
         return false;
     if (!sort_ids(found->items, found->count, compare_items, items))
         return false;

@@ -33,10 +33,8 @@ static enum mmap_owner owner_of(struct slice name)
                                                   "MmapSysAllocator::Alloc", "LowLevelAlloc::Alloc"};
     if (slice_has(name, "ProfilerMalloc") || slice_has(name, "MemoryRegionMap::"))
         return OWNER_PROFILER;
-    for (size_t i = 0; i < COUNT_OF(allocator_marks); i++)
-        if (slice_has(name, allocator_marks[i]))
-            return OWNER_ALLOCATOR;
-    return OWNER_PROGRAM;
+    return slice_fits_any(name, slice_has, allocator_marks, COUNT_OF(allocator_marks)) ? OWNER_ALLOCATOR
+                                                                                       : OWNER_PROGRAM;
 }
 
 static bool list_places(struct bucket_names *names, const struct buckets *buckets)

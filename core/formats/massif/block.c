@@ -236,9 +236,8 @@ static bool is_surely_whole(struct slice line)
 {
     static const char *const endings[] = {"heap_tree=empty", "time_unit: s", "%)", "--alloc-fns, etc."};
     line = slice_trim(line);
-    for (size_t i = 0; i < COUNT_OF(endings); i++)
-        if (slice_ends(line, endings[i]))
-            return true;
+    if (slice_fits_any(line, slice_ends, endings, COUNT_OF(endings)))
+        return true;
     const size_t address = slice_find(line, " 0x");
     if (address == SLICE_NOT_FOUND)
         return line.length == 0;

@@ -16,15 +16,11 @@ static bool is_entry_point(struct slice name)
     static const char *const slow_paths[] = {"tcmalloc::allocate_full_", "fallback_impl<false>", "fallback_impl<true>",
                                              "fallbackNewImpl<"};
     slice_take(&name, "void* ");
-    for (size_t i = 0; i < COUNT_OF(slow_paths); i++)
-        if (slice_starts(name, slow_paths[i]))
-            return true;
+    if (slice_fits_any(name, slice_starts, slow_paths, COUNT_OF(slow_paths)))
+        return true;
     slice_take(&name, "_rjem_");
     (void)(slice_take(&name, "tc_") || slice_take(&name, "je_"));
-    for (size_t i = 0; i < COUNT_OF(entry_points); i++)
-        if (slice_is(name, entry_points[i]))
-            return true;
-    return false;
+    return slice_fits_any(name, slice_is, entry_points, COUNT_OF(entry_points));
 }
 
 static enum frame_role find_role(const struct profile *profile, site_id id)

@@ -13,12 +13,8 @@ static inline struct slice name_without_compression(struct slice name)
 /* Removes a last part ".DIGITS" that has at least `least_digits`. */
 static inline bool name_take_number(struct slice *name, size_t least_digits, uint64_t *number)
 {
-    const size_t dot = slice_find_last_byte(*name, '.');
-    if (dot == SLICE_NOT_FOUND || name->length - dot <= least_digits ||
-        !number_parse_u64(slice_from(*name, dot + 1), number))
-        return false;
-    name->length = dot;
-    return true;
+    return name->length - slice_through_last(*name, '.').length >= least_digits &&
+           number_take_suffix(name, '.', number);
 }
 
 #endif

@@ -51,12 +51,11 @@ void perf_note_comment(struct builder *builder, struct slice comment)
 bool perf_parse_source_line(struct slice text, struct slice *file, uint32_t *line)
 {
     text = slice_head(text, slice_find(text, " (discriminator "));
-    const size_t colon = slice_find_last_byte(text, ':');
     uint64_t number;
-    if (colon == SLICE_NOT_FOUND || colon == 0 || slice_starts(text, "??:") ||
-        !number_parse_u64(slice_from(text, colon + 1), &number) || number > UINT32_MAX)
+    if (slice_starts(text, "??:") || !number_take_suffix(&text, ':', &number) || text.length == 0 ||
+        number > UINT32_MAX)
         return false;
-    *file = slice_head(text, colon);
+    *file = text;
     *line = (uint32_t)number;
     return true;
 }

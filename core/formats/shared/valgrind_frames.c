@@ -23,16 +23,6 @@ static size_t find_last_group(struct slice text)
     return SLICE_NOT_FOUND;
 }
 
-/* Removes an ending such as ":12". */
-static bool take_last_number(struct slice *text, uint64_t *number)
-{
-    const size_t colon = slice_find_last_byte(*text, ':');
-    if (colon == SLICE_NOT_FOUND || !number_parse_u64(slice_from(*text, colon + 1), number))
-        return false;
-    text->length = colon;
-    return true;
-}
-
 static bool parse_location(struct slice location, struct valgrind_frame *frame)
 {
     if (slice_take(&location, "in ") || slice_take(&location, "within ")) {
@@ -40,9 +30,9 @@ static bool parse_location(struct slice location, struct valgrind_frame *frame)
         return true;
     }
     uint64_t line;
-    if (!take_last_number(&location, &line))
+    if (!number_take_suffix(&location, ':', &line))
         return false;
-    take_last_number(&location, &line); /* Rust's dhat crate puts a column after the line */
+    number_take_suffix(&location, ':', &line); /* Rust's dhat crate puts a column after the line */
     frame->line = line <= UINT32_MAX ? (uint32_t)line : 0;
     if (!slice_is(location, "???"))
         frame->file = location;

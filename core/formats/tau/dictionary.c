@@ -218,10 +218,7 @@ static enum unit unit_of_event(struct slice name)
 {
     static const char *const sizes[] = {"Heap Allocate", "Heap Free", "MEMORY LEAK!",  "Message size",
                                         "malloc size",   "free size", "Bytes Written", "Bytes Read"};
-    for (size_t i = 0; i < COUNT_OF(sizes); i++)
-        if (slice_starts(name, sizes[i]))
-            return UNIT_BYTES;
-    return UNIT_COUNT;
+    return slice_fits_any(name, slice_starts, sizes, COUNT_OF(sizes)) ? UNIT_BYTES : UNIT_COUNT;
 }
 
 uint32_t tau_event_name(struct tau_dictionary *dictionary, struct slice name)

@@ -3,6 +3,7 @@
 
 #include "core/base/number.h"
 #include "core/base/sort.h"
+#include "core/formats/shared/dump_names.h"
 
 #define METRIC_FOLDER "MULTI__"
 
@@ -21,11 +22,8 @@ struct file_name {
 /* "STEM[.N.C.T][.gz]" */
 static struct file_name parse_name(const char *base)
 {
-    static const char *const compressions[] = {".gz", ".zst", ".xz"};
-    struct file_name name = {.stem = slice_of(base)};
-    for (size_t i = 0; i < COUNT_OF(compressions) && name.compression.length == 0; i++)
-        if (slice_take_end(&name.stem, compressions[i]))
-            name.compression = slice_of(compressions[i]);
+    struct file_name name = {.stem = name_without_compression(slice_of(base))};
+    name.compression = slice_of(base + name.stem.length);
 
     struct file_name numbered = name;
     for (size_t i = COUNT_OF(name.thread); i-- > 0;) {

@@ -2,23 +2,12 @@
 #include "core/formats/xpedite/files.h"
 
 #include "core/base/number.h"
-
-/* Removes and returns what follows the last separator, or all. The separator goes too. */
-static struct slice take_last(struct slice *text, char separator)
-{
-    const size_t at = slice_find_last_byte(*text, separator);
-    const struct slice last = slice_from(*text, at + 1); /* SLICE_NOT_FOUND wraps to 0 */
-    text->length = at == SLICE_NOT_FOUND ? 0 : at;
-    return last;
-}
+#include "core/formats/shared/dump_names.h"
 
 /* Whether the name is PREFIX…SUFFIX, perhaps compressed. */
 static bool is_named(const struct source *file, const char *prefix, const char *suffix)
 {
-    static const char *const compressions[] = {".gz", ".zst", ".xz"};
-    struct slice base = slice_of(file->base);
-    for (size_t i = 0; i < COUNT_OF(compressions); i++)
-        slice_take_end(&base, compressions[i]);
+    const struct slice base = name_without_compression(slice_of(file->base));
     return !file->is_folder && slice_starts(base, prefix) && slice_ends(base, suffix);
 }
 
@@ -39,19 +28,19 @@ struct xpedite_name xpedite_name_of(const struct source *file)
     struct slice rest = whole;
     struct slice thread = {0};
     if (is_raw_name(file)) {
-        take_last(&rest, '-');
-        thread = take_last(&rest, '-');
+        slice_take_last_field(&rest, '-');
+        thread = slice_take_last_field(&rest, '-');
     } else if (is_csv_name(file)) {
-        take_last(&rest, '/');
+        slice_take_last_field(&rest, '/');
         name.run = name.samples = rest;
-        struct slice folder = take_last(&rest, '/');
+        struct slice folder = slice_take_last_field(&rest, '/');
         thread = slice_take_field(&folder, '-');
     }
     uint64_t number;
     if (number_parse_u64(thread, &number)) {
         name.thread = thread;
         name.run = rest;
-        number_parse_u64(take_last(&rest, is_raw_name(file) ? '-' : '/'), &name.run_id);
+        number_parse_u64(slice_take_last_field(&rest, is_raw_name(file) ? '-' : '/'), &name.run_id);
     }
     return name;
 }
