@@ -8,7 +8,7 @@
 enum { IDENTIFYING_SIZE = 17 };
 
 /* The version follows the signature, and has a zero byte in either order. */
-static enum certainty gmon_probe(const struct source_head *head)
+static enum certainty probe(const struct source_head *head)
 {
     const struct slice version = slice_head(slice_from(head->bytes, strlen("gmon")), 4);
     return slice_starts(head->bytes, "gmon") && slice_find_byte(version, '\0') != SLICE_NOT_FOUND ? SIGNATURE
@@ -24,7 +24,7 @@ static struct slice process_id_of(const struct source *file)
 }
 
 /* The processes of one program are one run. */
-static enum membership gmon_membership(const struct source_head *head, struct text *key)
+static enum membership membership(const struct source_head *head, struct text *key)
 {
     const struct slice name = slice_of(head->source->name), pid = process_id_of(head->source);
     if (pid.length == 0)
@@ -75,7 +75,7 @@ static bool read_process(struct reading *reading, struct gmon_program *program, 
     return ok;
 }
 
-static bool gmon_read(struct reading *reading)
+static bool read_run(struct reading *reading)
 {
     struct gmon_program program = {.builder = reading->builder, .diag = reading->diag};
     bool ok = true;
@@ -98,9 +98,9 @@ static bool gmon_read(struct reading *reading)
 const struct reader reader_gmon = {
     .name = "gmon",
     .summary = "gmon.out from a program built with -pg, together with that program",
-    .probe = gmon_probe,
-    .read_run = gmon_read,
-    .membership = gmon_membership,
+    .probe = probe,
+    .read_run = read_run,
+    .membership = membership,
     .advice =
         {
             [ADVICE_BLIND_SPOTS] = GPROF_BLIND_SPOTS,

@@ -175,8 +175,8 @@ static bool read_clock(struct log *log, struct slice fields)
         return false;
     if (milliseconds > log->milliseconds)
         log->milliseconds = milliseconds;
-    return diag_allocated(log->diag,
-                          curve_add(&log->replay.heap, (double)log->milliseconds / 1000, log->replay.live_bytes));
+    return diag_allocated(
+        log->diag, heaptrack_curve_add(&log->replay.heap, (double)log->milliseconds / 1000, log->replay.live_bytes));
 }
 
 static bool read_resident_size(struct log *log, struct slice fields)
@@ -187,8 +187,8 @@ static bool read_resident_size(struct log *log, struct slice fields)
     if (pages > log->most_pages)
         log->most_pages = pages;
     return log->page_size == 0 ||
-           diag_allocated(log->diag, curve_add(&log->replay.resident, (double)log->milliseconds / 1000,
-                                               (double)pages * (double)log->page_size));
+           diag_allocated(log->diag, heaptrack_curve_add(&log->replay.resident, (double)log->milliseconds / 1000,
+                                                         (double)pages * (double)log->page_size));
 }
 
 static bool read_machine(struct log *log, struct slice fields)
@@ -342,7 +342,7 @@ static void report(const struct log *log)
                                      : "heaptrack saw no allocation; it cannot see into a statically linked program");
         return;
     }
-    replay_report(&log->replay, log->builder);
+    heaptrack_replay_report(&log->replay, log->builder);
     if (diag_allocated(log->diag, !log->command.failed) && log->command.length)
         builder_metadata(log->builder, SLICE("command"), text_slice(&log->command));
     if (log->replay.heap.points.count)
@@ -367,7 +367,7 @@ static bool read_stream(struct reading *reading, struct stream *stream)
     vector_free(&log.frames);
     vector_free(&log.addresses);
     vector_free(&log.traces);
-    replay_free(&log.replay);
+    heaptrack_replay_free(&log.replay);
     text_free(&log.command);
     return diag_ok(log.diag);
 }

@@ -29,14 +29,14 @@ static bool is_empty_table(struct slice bytes)
     return slice_is(bytes, "{0") || slice_is(bytes, "\xfb\x30");
 }
 
-static enum certainty pstats_probe(const struct source_head *head)
+static enum certainty probe(const struct source_head *head)
 {
     if (marshal_starts_table(head->bytes) || is_empty_table(head->bytes))
         return SIGNATURE;
     return some_pasted_line(head->text, pstats_is_heading) ? TABLE_IN_TEXT : NOT_MINE;
 }
 
-static bool pstats_read(struct reading *reading)
+static bool read_run(struct reading *reading)
 {
     struct stream *stream = source_open(reading->files[0], STREAM_BINARY, reading->diag);
     if (!stream)
@@ -53,8 +53,8 @@ static bool pstats_read(struct reading *reading)
 const struct reader reader_pstats = {
     .name = "pstats",
     .summary = "Python's cProfile and profile, as a binary file or a printed table",
-    .probe = pstats_probe,
-    .read_run = pstats_read,
+    .probe = probe,
+    .read_run = read_run,
     .advice =
         {
             [ADVICE_BLIND_SPOTS] = "cProfile slows every call, so small functions look dearer than they are. It sees "

@@ -183,7 +183,7 @@ static bool read_stream(struct reading *reading, struct stream *stream)
     json_begin(&document.json, stream);
     read_document(&document);
     json_end(&document.json);
-    sample_memo_free(&document.memo);
+    speedscope_memo_free(&document.memo);
     vector_free(&document.sums);
 
     id_vector nodes = {0};

@@ -44,8 +44,8 @@ static bool find_pairs(struct inclusive *inclusive)
     }
     id_map_free(&numbers);
     inclusive->pair_count = edges.count;
-    has_room = has_room && components_find(&inclusive->cycles, (uint32_t)graph->functions.count, edges.items,
-                                           inclusive->has_levels ? 0 : edges.count);
+    has_room = has_room && cycles_find(&inclusive->cycles, (uint32_t)graph->functions.count, edges.items,
+                                       inclusive->has_levels ? 0 : edges.count);
     vector_free(&edges);
     return has_room;
 }
@@ -172,7 +172,7 @@ void inclusive_free(struct inclusive *inclusive)
 {
     memory_free(inclusive->functions);
     memory_free(inclusive->calls);
-    components_free(&inclusive->cycles);
+    cycles_free(&inclusive->cycles);
     memory_free(inclusive->pair_of_call);
     memory_free(inclusive->function_flows);
     memory_free(inclusive->cycle_flows);

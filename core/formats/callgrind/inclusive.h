@@ -2,7 +2,7 @@
 #ifndef NCPROF_FORMATS_CALLGRIND_INCLUSIVE_H
 #define NCPROF_FORMATS_CALLGRIND_INCLUSIVE_H
 
-#include "core/base/components.h"
+#include "core/base/cycles.h"
 #include "core/formats/callgrind/graph.h"
 
 struct function_cost {
@@ -21,8 +21,8 @@ struct inclusive {
 
     const struct graph *graph;
     bool has_levels;
-    struct components cycles; /* of functions */
-    uint32_t *pair_of_call;   /* calls with the same caller and callee function share a number */
+    struct cycles cycles;   /* of functions */
+    uint32_t *pair_of_call; /* calls with the same caller and callee function share a number */
     size_t pair_count;
     struct flow *function_flows, *cycle_flows;
     struct pair_cost *pairs;

@@ -8,7 +8,7 @@
 
 #include "core/base/bytes.h"
 #include "core/base/compare.h"
-#include "core/base/components.h"
+#include "core/base/cycles.h"
 #include "core/base/sort.h"
 
 struct function_figures {
@@ -30,7 +30,7 @@ struct process {
     VECTOR(struct edge) arcs;                  /* between functions */
     double_vector arc_calls;
     struct id_map arc_indexes;
-    struct components components;
+    struct cycles cycles;
     struct unit_figures *units; /* by component */
 };
 
@@ -177,14 +177,14 @@ static void add_arc(struct process *process, const struct gmon_arc *record)
 static int compare_callers(const void *context, uint32_t a, uint32_t b)
 {
     const struct process *process = context;
-    const uint32_t *unit_of = process->components.of_vertex;
+    const uint32_t *unit_of = process->cycles.of_vertex;
     const uint32_t first = unit_of[process->arcs.items[a].from], second = unit_of[process->arcs.items[b].from];
     return THREE_WAY(first, second);
 }
 
 static void sum_units(struct process *process)
 {
-    const uint32_t *unit_of = process->components.of_vertex;
+    const uint32_t *unit_of = process->cycles.of_vertex;
     for (function_id function = 0; function < process->functions.count; function++)
         process->units[unit_of[function]].time += process->functions.items[function].self;
     for (size_t i = 0; i < process->arcs.count; i++) {
@@ -206,8 +206,8 @@ static void propagate_arc(struct process *process, uint32_t index, bool has_all_
     const arc_id arc = builder_arc(builder, builder_plain_site(builder, ends.from), ends.to);
     builder_add(builder, process->scope, COLUMN_CALLS, FACT_ARC, arc, calls);
 
-    struct unit_figures *caller = &process->units[process->components.of_vertex[ends.from]];
-    const struct unit_figures *callee = &process->units[process->components.of_vertex[ends.to]];
+    struct unit_figures *caller = &process->units[process->cycles.of_vertex[ends.from]];
+    const struct unit_figures *callee = &process->units[process->cycles.of_vertex[ends.to]];
     if (caller == callee || !has_all_calls)
         return;
     const double cost = callee->calls_from_outside > 0 ? callee->time * (calls / callee->calls_from_outside) : 0;
@@ -219,9 +219,9 @@ static void propagate_arc(struct process *process, uint32_t index, bool has_all_
 static bool propagate(struct process *process, bool has_all_calls)
 {
     const size_t count = process->arcs.count;
-    if (!components_find(&process->components, (uint32_t)process->functions.count, process->arcs.items, count))
+    if (!cycles_find(&process->cycles, (uint32_t)process->functions.count, process->arcs.items, count))
         return false;
-    process->units = memory_zeroed(process->components.count, sizeof *process->units);
+    process->units = memory_zeroed(process->cycles.count, sizeof *process->units);
     uint32_t *order = memory_alloc(count, sizeof *order);
     for (uint32_t i = 0; order && i < count; i++)
         order[i] = i;
@@ -247,7 +247,7 @@ static void write_functions(const struct process *process, bool has_all_calls)
             builder_add(builder, process->scope, COLUMN_CALLS, FACT_SELF, id, function->calls);
         if (has_all_calls)
             builder_add(builder, process->scope, process->column, FACT_TOTAL, id, function->self + function->children);
-        if (has_all_calls && components_in_cycle(&process->components, id))
+        if (has_all_calls && cycles_contain(&process->cycles, id))
             builder_add(builder, process->scope, process->column, FACT_TOTAL_IS_ESTIMATE, id, 1);
     }
 }
@@ -255,22 +255,22 @@ static void write_functions(const struct process *process, bool has_all_calls)
 /* The cycles are numbered from the callers down. */
 static bool describe_cycles(const struct process *process, double rate)
 {
-    const struct components *components = &process->components;
+    const struct cycles *cycles = &process->cycles;
     struct builder *builder = process->program->builder;
     const struct profile *profile = builder_so_far(builder);
-    struct text *members = memory_zeroed(components->count, sizeof *members);
+    struct text *members = memory_zeroed(cycles->count, sizeof *members);
     if (!members)
         return false;
     for (function_id id = 0; id < process->functions.count; id++) {
-        struct text *list = &members[components->of_vertex[id]];
-        if (components_in_cycle(components, id))
+        struct text *list = &members[cycles->of_vertex[id]];
+        if (cycles_contain(cycles, id))
             text_format(list, "%s%s", list->length ? ", " : "",
                         profile_string(profile, profile->functions.items[id].name));
     }
     bool ok = true;
-    for (uint32_t id = components->count, number = 0; id-- > 0;) {
+    for (uint32_t id = cycles->count, number = 0; id-- > 0;) {
         const struct unit_figures *unit = &process->units[id];
-        if (components->sizes[id] > 1) {
+        if (cycles->sizes[id] > 1) {
             char key[32];
             snprintf(key, sizeof key, "cycle %" PRIu32, ++number);
             builder_metadata_format(builder, key, "%.2f seconds, %.0f calls from outside and %.0f within; members: %s",
@@ -307,7 +307,7 @@ bool gmon_add_process(struct gmon_program *program, const struct gmon_records *r
     vector_free(&process.arcs);
     vector_free(&process.arc_calls);
     id_map_free(&process.arc_indexes);
-    components_free(&process.components);
+    cycles_free(&process.cycles);
     memory_free(process.units);
     return diag_ok(diag);
 }

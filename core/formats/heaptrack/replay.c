@@ -21,7 +21,7 @@ static struct timeline_point higher_of(struct timeline_point earlier, struct tim
     return earlier.value > later.value ? earlier : later;
 }
 
-bool curve_add(struct curve *curve, double seconds, double value)
+bool heaptrack_curve_add(struct curve *curve, double seconds, double value)
 {
     const struct timeline_point point = {seconds, value};
     struct timeline_point *points = curve->points.items;
@@ -50,7 +50,7 @@ static void report_curve(const struct curve *curve, struct slice name, struct bu
         builder_point(builder, timeline, curve->points.items[i].time, curve->points.items[i].value);
 }
 
-void replay_report(const struct replay *replay, struct builder *builder)
+void heaptrack_replay_report(const struct replay *replay, struct builder *builder)
 {
     uint32_t series[MEASURE_COUNT];
     for (size_t i = 0; i < MEASURE_COUNT; i++) {
@@ -83,7 +83,7 @@ void replay_report(const struct replay *replay, struct builder *builder)
     report_curve(&replay->resident, SLICE("rss"), builder);
 }
 
-void replay_free(struct replay *replay)
+void heaptrack_replay_free(struct replay *replay)
 {
     vector_free(&replay->kinds);
     vector_free(&replay->heap.points);

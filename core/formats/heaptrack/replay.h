@@ -60,9 +60,9 @@ static inline void replay_release(struct replay *replay, size_t id)
 }
 
 /* Times must not fall. False when memory runs out. */
-bool curve_add(struct curve *curve, double seconds, double value);
+bool heaptrack_curve_add(struct curve *curve, double seconds, double value);
 /* Gives the builder the metrics, the timelines and the sizes of the blocks. */
-void replay_report(const struct replay *replay, struct builder *builder);
-void replay_free(struct replay *replay);
+void heaptrack_replay_report(const struct replay *replay, struct builder *builder);
+void heaptrack_replay_free(struct replay *replay);
 
 #endif

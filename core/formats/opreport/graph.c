@@ -62,7 +62,7 @@ static double inclusive_of(const struct flow *flow, double whole)
 }
 
 static void write_group(const struct opreport_graph *graph, const struct opreport_group *group, size_t index,
-                        const struct components *cycles, struct flow *flows)
+                        const struct cycles *cycles, struct flow *flows)
 {
     struct builder *builder = graph->builder;
     const double whole = opreport_group_whole(group);
@@ -78,7 +78,7 @@ static void write_group(const struct opreport_graph *graph, const struct oprepor
     for (function_id function = 0; function < graph->has_block.count; function++) {
         const double inclusive = inclusive_of(&flows[function], whole);
         builder_add(builder, group->scope, group->column, FACT_TOTAL, function, inclusive);
-        if (inclusive > 0 && (components_in_cycle(cycles, function) || !graph->has_block.items[function]))
+        if (inclusive > 0 && (cycles_contain(cycles, function) || !graph->has_block.items[function]))
             builder_add(builder, group->scope, group->column, FACT_TOTAL_IS_ESTIMATE, function, 1);
     }
     /* Under recursion a pair counts once for every time that a stack holds it. */
@@ -96,15 +96,15 @@ static void write_group(const struct opreport_graph *graph, const struct oprepor
 void opreport_graph_write(struct opreport_graph *graph, const struct opreport_group *groups)
 {
     const size_t function_count = builder_so_far(graph->builder)->functions.count;
-    struct components cycles = {0};
+    struct cycles cycles = {0};
     struct flow *flows = memory_alloc(function_count, sizeof *flows);
     const bool ok = flows && vector_extend(&graph->has_block, function_count, 0) &&
-                    components_find(&cycles, (uint32_t)function_count, graph->arcs.items, graph->arcs.count);
+                    cycles_find(&cycles, (uint32_t)function_count, graph->arcs.items, graph->arcs.count);
     diag_allocated(graph->diag, ok);
     for (size_t index = 0; ok && index < graph->group_count && diag_step(graph->diag, 0); index++)
         write_group(graph, &groups[index], index, &cycles, flows);
     memory_free(flows);
-    components_free(&cycles);
+    cycles_free(&cycles);
 }
 
 void opreport_graph_free(struct opreport_graph *graph)

@@ -3,7 +3,7 @@
 #ifndef NCPROF_FORMATS_OPREPORT_GRAPH_H
 #define NCPROF_FORMATS_OPREPORT_GRAPH_H
 
-#include "core/base/components.h"
+#include "core/base/cycles.h"
 #include "core/formats/opreport/lines.h"
 #include "core/model/builder.h"
 

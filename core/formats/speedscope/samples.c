@@ -102,7 +102,7 @@ static void settle(struct batch *batch)
     struct sample_memo *memo = batch->memo;
     /* Starting afresh bounds the memory, and follows a program from one phase to the next. */
     if (memo->records.length > FULL_MEMO_BYTES)
-        sample_memo_free(memo);
+        speedscope_memo_free(memo);
     if (json_allocated(batch->json, !batch->texts.failed && !memo->records.failed &&
                                         id_index_reserve(&memo->index, memo->index.count + BATCH_SIZE))) {
         prefetch_records(batch);
@@ -137,7 +137,7 @@ void speedscope_read_samples(struct json *json, struct sample_memo *memo, struct
     text_free(&batch.texts);
 }
 
-void sample_memo_free(struct sample_memo *memo)
+void speedscope_memo_free(struct sample_memo *memo)
 {
     id_index_free(&memo->index);
     text_free(&memo->records);

@@ -20,6 +20,6 @@ struct sample_memo {
 /* Reads the next value, and appends each sample's stack to `samples`. A failure stops the parser. */
 void speedscope_read_samples(struct json *json, struct sample_memo *memo, struct stack_tree *stacks,
                              id_vector *samples);
-void sample_memo_free(struct sample_memo *memo);
+void speedscope_memo_free(struct sample_memo *memo);
 
 #endif

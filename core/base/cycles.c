@@ -1,5 +1,5 @@
 /* Tarjan's algorithm, with the search's path kept in the vertices in place of recursion. */
-#include "core/base/components.h"
+#include "core/base/cycles.h"
 
 #include "core/base/id_map.h"
 #include "core/base/memory.h"
@@ -11,7 +11,7 @@ struct vertex {
 };
 
 struct search {
-    struct components *components;
+    struct cycles *cycles;
     const struct edge *edges;
     uint32_t *next_edges; /* by edge: the next of the same vertex */
     struct vertex *vertices;
@@ -29,15 +29,15 @@ static void enter(struct search *search, uint32_t id, uint32_t parent)
 
 static void close_component(struct search *search, uint32_t root)
 {
-    struct components *components = search->components;
+    struct cycles *cycles = search->cycles;
     uint32_t member;
     do {
         member = search->top;
         search->top = search->vertices[member].beneath;
-        components->of_vertex[member] = components->count;
-        components->sizes[components->count]++;
+        cycles->of_vertex[member] = cycles->count;
+        cycles->sizes[cycles->count]++;
     } while (member != root);
-    components->count++;
+    cycles->count++;
 }
 
 static void lower(struct vertex *vertex, uint32_t order)
@@ -64,30 +64,30 @@ static void search_from(struct search *search, uint32_t id)
         if (search->vertices[target].order == 0) {
             enter(search, target, id);
             id = target;
-        } else if (search->components->of_vertex[target] == NO_ID) {
+        } else if (search->cycles->of_vertex[target] == NO_ID) {
             lower(vertex, search->vertices[target].order);
         }
     }
 }
 
-bool components_find(struct components *components, uint32_t vertex_count, const struct edge *edges, size_t edge_count)
+bool cycles_find(struct cycles *cycles, uint32_t vertex_count, const struct edge *edges, size_t edge_count)
 {
-    *components = (struct components){
+    *cycles = (struct cycles){
         .of_vertex = memory_alloc(vertex_count, sizeof(uint32_t)),
         .sizes = memory_zeroed(vertex_count, sizeof(uint32_t)),
     };
     struct search search = {
-        .components = components,
+        .cycles = cycles,
         .edges = edges,
         .next_edges = memory_alloc(edge_count, sizeof(uint32_t)),
         .vertices = memory_alloc(vertex_count, sizeof(struct vertex)),
         .top = NO_ID,
     };
-    const bool ok = components->of_vertex && components->sizes && search.next_edges && search.vertices;
+    const bool ok = cycles->of_vertex && cycles->sizes && search.next_edges && search.vertices;
     if (ok) {
         for (uint32_t id = 0; id < vertex_count; id++) {
             search.vertices[id] = (struct vertex){.next_edge = NO_ID};
-            components->of_vertex[id] = NO_ID;
+            cycles->of_vertex[id] = NO_ID;
         }
         for (size_t edge = edge_count; edge-- > 0;) {
             search.next_edges[edge] = search.vertices[edges[edge].from].next_edge;
@@ -102,9 +102,9 @@ bool components_find(struct components *components, uint32_t vertex_count, const
     return ok;
 }
 
-void components_free(struct components *components)
+void cycles_free(struct cycles *cycles)
 {
-    memory_free(components->of_vertex);
-    memory_free(components->sizes);
-    *components = (struct components){0};
+    memory_free(cycles->of_vertex);
+    memory_free(cycles->sizes);
+    *cycles = (struct cycles){0};
 }
