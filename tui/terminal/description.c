@@ -50,10 +50,10 @@ bool description_moves_cursor(void)
 static SCREEN *start_if_known(const char *name, FILE *keyboard)
 {
     int status;
-    if (!name || !*name || setupterm(name, STDOUT_FILENO, &status) != OK)
+    if (!name || !*name || setupterm((NCURSES_CONST char *)name, STDOUT_FILENO, &status) != OK)
         return NULL;
     del_curterm(cur_term);
-    return newterm(name, stdout, keyboard);
+    return newterm((NCURSES_CONST char *)name, stdout, keyboard);
 }
 
 static SCREEN *start_with_built_in(FILE *keyboard)
@@ -87,7 +87,7 @@ void description_farewell(char sequence[DESCRIPTION_FAREWELL_SIZE])
     static const char *const capabilities[] = {"sgr0", "op", "cnorm", "rmcup"};
     size_t length = 0;
     for (size_t i = 0; i < COUNT_OF(capabilities); i++) {
-        struct slice bytes = slice_of(tigetstr(capabilities[i]));
+        struct slice bytes = slice_of(tigetstr((NCURSES_CONST char *)capabilities[i]));
         bytes = slice_head(bytes, slice_find(bytes, "$<")); /* a delay, which only tputs() understands */
         if (bytes.length && length + bytes.length < DESCRIPTION_FAREWELL_SIZE) {
             memcpy(sequence + length, bytes.data, bytes.length);
