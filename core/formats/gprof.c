@@ -72,14 +72,23 @@ static void parse_block(struct piece *piece)
     }
 }
 
+/* As a row or an arc does, or a primary line: "[2] 78.1". In the index a name follows the bracket. */
+static bool starts_with_figure(struct slice line)
+{
+    if (slice_starts(line, "["))
+        slice_take_word(&line);
+    line = slice_trim_start(line);
+    return line.length == 0 || is_digit(*line.data);
+}
+
 /* Lines of the graph end in an index, which shows that they are whole. A row may have lost the end of its name, and
  * what starts like a line of figures but is none was cut. */
 static void check_last_line(struct gprof_report *report, const struct gprof_line *line, bool was_in_rows)
 {
     if (line->kind == GPROF_ROW && !line->has_index)
         diag_warn(report->diag, report->where, "the last row has no line end, so its name may be cut short");
-    else if (line->kind == GPROF_PROSE && (was_in_rows || report->entry_count > 0) &&
-             report->entry == GPROF_BETWEEN_ENTRIES && is_digit(line->label.data[0]))
+    else if (line->kind == GPROF_PROSE && (was_in_rows || report->entry_count > 0 || line->label.data[0] == '[') &&
+             report->entry == GPROF_BETWEEN_ENTRIES && starts_with_figure(line->label))
         diag_warn_partial(report->diag, report->where, "the report ends in the middle of this line");
 }
 

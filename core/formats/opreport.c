@@ -248,13 +248,15 @@ static bool begin_table(struct table *table, struct slice line)
 static bool check_unfinished_line(const struct table *table, struct slice line, bool is_row)
 {
     struct stream *stream = table->stream;
-    if (is_row && !table->is_graph && (table->row.symbol.length > 0 || table->layout.is_summary)) {
+    const bool is_kept =
+        is_row && !table->is_graph &&
+        (table->row.symbol.length > 0 || table->layout.is_summary || table->row.indent >= table->margin + LEAST_INDENT);
+    const bool is_in_block = table->subject != NO_ID || table->callers.count > 0; /* which has its own warning */
+    if (is_kept)
         diag_warn(stream->diag, stream_where(stream), "the last row has no line end, so its name may be cut short");
-        return true;
-    }
-    if (!table->is_graph && !is_row && is_digit(*slice_trim(line).data))
+    else if (!is_in_block && (is_row || is_digit(*slice_trim(line).data)))
         diag_warn_partial(stream->diag, stream_where(stream), "the table ends in the middle of this line");
-    return is_row && !table->is_graph && table->row.indent >= table->margin + LEAST_INDENT;
+    return is_kept;
 }
 
 /* False at the start of a second table. */

@@ -22,12 +22,21 @@ static bool means_unknown(struct slice text)
     return text.length == 0 || slice_is(text, "?") || slice_is(text, "??") || slice_starts(text, "0x");
 }
 
+bool dmprof_next_whole_line(struct stream *stream, struct slice *line)
+{
+    if (!stream || !stream_line(stream, line))
+        return false;
+    if (stream->line_is_unfinished && slice_trim(*line).length)
+        diag_warn(stream->diag, stream_where(stream), "the file is cut off, so some frames may have no or wrong names");
+    return !stream->line_is_unfinished;
+}
+
 bool dmprof_read_cache(struct places *places, enum place_text which, struct source *file, struct diag *diag)
 {
     struct stream *stream = file && places->list.count ? source_open(file, STREAM_TEXT, diag) : NULL;
-    for (struct slice line; stream && stream_line(stream, &line);) {
+    for (struct slice line; dmprof_next_whole_line(stream, &line);) {
         uint64_t address = 0;
-        if (stream->line_is_unfinished || !number_parse_hex(slice_take_word(&line), &address))
+        if (!number_parse_hex(slice_take_word(&line), &address))
             continue;
         const uint32_t place = id_map_get(&places->by_address, address);
         line = slice_trim(line);

@@ -22,6 +22,8 @@ struct places {
 uint32_t dmprof_add_place(struct places *places, uint64_t address);
 /* Copies the text. False when memory runs out. */
 bool dmprof_describe_place(struct places *places, uint32_t place, enum place_text which, struct slice text);
+/* The next line of a cache, listing or map. A cut one is dropped with a warning. The stream may be NULL. */
+bool dmprof_next_whole_line(struct stream *stream, struct slice *line);
 /* Fills unknown texts from a cache of lines "ADDRESS TEXT". The file may be NULL. */
 bool dmprof_read_cache(struct places *places, enum place_text which, struct source *file, struct diag *diag);
 void dmprof_free_places(struct places *places);

@@ -41,8 +41,8 @@ bool dmprof_read_maps(struct source *file, struct mappings *mappings, struct dia
 {
     struct stream *stream = file ? source_open(file, STREAM_TEXT, diag) : NULL;
     struct mapping mapping;
-    for (struct slice line; stream && stream_line(stream, &line);)
-        if (!stream->line_is_unfinished && mapping_parse(line, &mapping))
+    for (struct slice line; dmprof_next_whole_line(stream, &line);)
+        if (mapping_parse(line, &mapping))
             diag_allocated(diag, mappings_add(mappings, &mapping));
     stream_close(stream);
     return diag_ok(diag);
@@ -96,7 +96,7 @@ static bool place_in_sections(const struct lookup *lookup, const cJSON *entry, q
     size_t count = 0;
     bool is_in_table = false;
     struct stream *stream = open_listing(lookup, entry, "readelf-e");
-    for (struct slice line; stream && count < SECTIONS_LIMIT && stream_line(stream, &line);) {
+    for (struct slice line; count < SECTIONS_LIMIT && dmprof_next_whole_line(stream, &line);) {
         is_in_table |= slice_starts(line, "Section Headers:");
         if (is_in_table && parse_section_header(line, lookup->subject, &sections[count]))
             count++;
@@ -168,7 +168,7 @@ static void search_listing(const struct lookup *lookup, const cJSON *entry, enum
                            query_vector *queries, const id_vector *order)
 {
     struct stream *stream = open_listing(lookup, entry, which == PLACE_NAME ? "nm" : "readelf-debug-decodedline-file");
-    for (struct slice line; stream && stream_line(stream, &line);)
+    for (struct slice line; dmprof_next_whole_line(stream, &line);)
         offer_row(lookup, line, which, queries, order);
     stream_close(stream);
 

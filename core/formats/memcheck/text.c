@@ -33,7 +33,7 @@ struct process_state {
     size_t first_frame;
     bool summary_is_next; /* "LEAK SUMMARY:" has come, and none of its figures */
     bool is_in_summary;
-    bool awaits_end;       /* its banner has come, and "ERROR SUMMARY:" has not */
+    bool awaits_end;       /* its banner or its list has come, and "ERROR SUMMARY:" has not */
     bool lists_errors;     /* -s is repeating the errors, with their counts */
     uint64_t listed_count; /* of the error that comes next */
 };
@@ -183,7 +183,7 @@ static void read_figure_line(struct log *log, struct slice message)
             log->process->errors.count = 0;
             log->process->repeated_errors = 0;
         }
-        state->lists_errors = true;
+        state->lists_errors = state->awaits_end = true;
         state->listed_count = count;
     }
 }

@@ -189,7 +189,7 @@ static bool is_cut(struct slice line)
     if (perf_is_comment(trimmed) || (perf_is_prompt(trimmed) && !perf_is_frame(trimmed)))
         return false;
     const struct slice frame = perf_parse_header(line, &header) && header.has_time ? header.frame : trimmed;
-    return !frame.length || !perf_parse_frame(frame).names_module ||
+    return !frame.length || !perf_parse_frame(frame).names_module || slice_ends(frame, "(anonymous namespace)") ||
            slice_count_byte(frame, '(') > slice_count_byte(frame, ')');
 }
 

@@ -30,6 +30,7 @@ struct stats_text {
     VECTOR(struct figures) arcs; /* by arc */
     size_t row_count;
     double whole; /* NaN without a summary */
+    double stated_calls, calls_in_rows;
     bool is_reduced, has_callers;
 };
 
@@ -123,6 +124,14 @@ static bool parse_summary(struct slice line, double *milliseconds)
            parse_time(time, milliseconds);
 }
 
+/* The figure before "function calls", or 0. */
+static double summary_calls(struct slice line)
+{
+    uint64_t calls;
+    line = slice_head(line, slice_find_last(line, " function calls"));
+    return number_parse_u64(slice_take_last_word(&line), &calls) ? (double)calls : 0;
+}
+
 /* The table */
 
 /* The two times per call are left out where there are no calls to divide by. */
@@ -141,6 +150,7 @@ static bool read_row(struct stats_text *stats, struct slice line)
     builder_add(stats->builder, WHOLE_RUN, COLUMN_CALLS, FACT_SELF, function, calls);
     builder_add(stats->builder, WHOLE_RUN, stats->time, FACT_SELF, function, times[0]);
     builder_add(stats->builder, WHOLE_RUN, stats->time, FACT_TOTAL, function, times[count == 2 ? 1 : 2]);
+    stats->calls_in_rows += calls;
     stats->row_count++;
     return true;
 }
@@ -230,6 +240,7 @@ static bool read_line(struct stats_text *stats, struct slice line)
         if (stats->row_count > 0)
             return false;
         stats->whole = whole;
+        stats->stated_calls = summary_calls(line);
         stats->section = SECTION_NONE;
     } else if (section != SECTION_NONE) {
         if (section == SECTION_TABLE && stats->row_count > 0)
@@ -257,6 +268,9 @@ static bool finish(const struct stats_text *stats)
         diag_warn_partial(diag, where,
                           "the listing is reduced and there is no table, so self times and calls are only "
                           "those from the listed callers");
+    if (stats->row_count > 0 && !stats->is_reduced && stats->calls_in_rows < stats->stated_calls)
+        diag_warn(diag, where, "the table lacks rows: it has %.0f of the %.0f calls that its first line states",
+                  stats->calls_in_rows, stats->stated_calls);
     write_arcs(stats);
     if (stats->arcs.count == 0)
         pstats_time_metric(stats->builder, DETAIL_FLAT, MILLISECONDS);

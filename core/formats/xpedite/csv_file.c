@@ -29,7 +29,7 @@ void xpedite_read_csv(struct xpedite_thread *thread, struct stream *stream)
     for (struct slice line; stream_line(stream, &line);) {
         line = slice_trim(line);
         uint64_t return_site;
-        if (slice_take(&line, HEADING)) {
+        if (!stream->line_is_unfinished && slice_take(&line, HEADING)) {
             counter_count = slice_count_byte(line, ',');
             if (counter_count > XPEDITE_MOST_COUNTERS)
                 counter_count = XPEDITE_MOST_COUNTERS;
@@ -38,6 +38,7 @@ void xpedite_read_csv(struct xpedite_thread *thread, struct stream *stream)
         } else if (!parse_sample(line, counter_count, &sample, &return_site) ||
                    (stream->line_is_unfinished && counter_count)) {
             diag_warn_partial(thread->diag, stream_where(stream), "a sample is cut off or damaged, and is left out");
+            xpedite_lose_sample(thread);
         } else if ((sample.probe = id_map_get(&thread->probes->by_return_site, return_site)) == NO_ID) {
             diag_warn_partial(thread->diag, stream_where(stream),
                               "a sample from 0x%llx is left out: appinfo.txt lists no probe there",

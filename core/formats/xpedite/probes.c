@@ -68,6 +68,8 @@ static void read_probe(struct stream *stream, struct slice line, struct xpedite_
         diag_warn_partial(stream->diag, stream_where(stream), "a probe's line is cut off or damaged, and is left out");
         return;
     }
+    if (stream->line_is_unfinished && slice_ends(attributes, "Data"))
+        diag_warn(stream->diag, stream_where(stream), "the last line has no line end, so it may lack an attribute");
     uint64_t number;
     if (number_parse_u64(field_of(line, "Line"), &number) && number <= UINT32_MAX)
         probe.line = (uint32_t)number;
@@ -117,6 +119,8 @@ bool xpedite_read_benchmark(struct source *file, struct xpedite_info *info, stru
 {
     struct stream *stream = source_open(file, STREAM_TEXT, diag);
     for (struct slice value; stream && stream_line(stream, &value);) {
+        if (stream->line_is_unfinished)
+            diag_warn(diag, stream_where(stream), "the last line has no line end, so it may be cut short");
         const struct slice key = slice_trim(slice_take_field(&value, '='));
         struct slice *setting = setting_of(info, key);
         if (slice_starts(key, "counter#")) /* name,event,user,kernel */

@@ -149,6 +149,11 @@ void xpedite_add_sample(struct xpedite_thread *thread, const struct xpedite_samp
         thread->ended_at = thread->open.count;
 }
 
+void xpedite_lose_sample(struct xpedite_thread *thread)
+{
+    close_transaction(thread, thread->ended_at);
+}
+
 void xpedite_end_thread(struct xpedite_thread *thread)
 {
     close_transaction(thread, thread->ended_at);

@@ -37,6 +37,8 @@ struct xpedite_thread {
 };
 
 void xpedite_add_sample(struct xpedite_thread *thread, const struct xpedite_sample *sample);
+/* What was lost may have ended the open transaction, which must then not run on to the end of a later one. */
+void xpedite_lose_sample(struct xpedite_thread *thread);
 /* Counts the last transaction, if it has ended, and frees what the thread holds. */
 void xpedite_end_thread(struct xpedite_thread *thread);
 
