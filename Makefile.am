@@ -43,6 +43,7 @@ unit_tests_LDADD = libncprof.a -lcmocka
 endif
 
 include tests/faults/rules.am
+include tests/fuzz/rules.am
 
 # To run only some: make check TEST_FILES=tests/cli/test_tau.py
 TEST_FILES = tests

@@ -10,10 +10,11 @@
 /* How sure a probe is. The surest reader gets the file. */
 enum certainty {
     NOT_MINE,
-    LAST_RESORT,    /* folded stacks */
-    TABLE_IN_TEXT,  /* a table anywhere in the head, perhaps among prose */
-    LINES_FIT,      /* the first lines have the format's shape: perf script */
-    STRUCTURE_FITS, /* binary data with no signature that parses: pprof */
+    LAST_RESORT,     /* folded stacks */
+    ONLY_TO_EXPLAIN, /* no profile, it seems, but read() can say what to open instead; it counts last in a folder */
+    TABLE_IN_TEXT,   /* a table anywhere in the head, perhaps among prose */
+    LINES_FIT,       /* the first lines have the format's shape: perf script */
+    STRUCTURE_FITS,  /* binary data with no signature that parses: pprof */
     JSON_KEYS_FIT,
     SIGNATURE,
 };
@@ -30,6 +31,7 @@ struct read_options {
     const char *policy; /* --policy, or NULL */
     struct remaps remaps;
     unsigned jobs;
+    size_t block_size; /* 0, but for tests that have a small file read in many blocks */
 };
 
 /* One run to read. */

@@ -52,6 +52,13 @@ static bool refuse_long_record(const struct crew *crew, size_t length)
                       "a %s is longer than the limit of %zu MiB", crew->plan->cut ? "record" : "line", limit >> 20);
 }
 
+static size_t block_size(const struct crew *crew)
+{
+    if (crew->reading->options->block_size)
+        return crew->reading->options->block_size;
+    return crew->plan->block_size ? crew->plan->block_size : USUAL_BLOCK_SIZE;
+}
+
 /* Fills a slot with the next run of whole records. */
 static bool cut_block(struct crew *crew, struct slot *slot)
 {
@@ -61,8 +68,7 @@ static bool cut_block(struct crew *crew, struct slot *slot)
     text_append(block, text_slice(&crew->carried));
     text_truncate(&crew->carried, 0);
     size_t whole = 0;
-    for (size_t more = crew->plan->block_size ? crew->plan->block_size : USUAL_BLOCK_SIZE; whole == 0;
-         more = block->length) {
+    for (size_t more = block_size(crew); whole == 0; more = block->length) {
         if (refuse_long_record(crew, block->length) ||
             !diag_allocated(stream->diag, text_reserve(block, more + STREAM_PADDING)))
             return false;

@@ -1,0 +1,45 @@
+/* libFuzzer's way in. NCPROF_FUZZ_TARGET names the target; without it the program lists them. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "tests/fuzz/fuzz.h"
+
+int LLVMFuzzerInitialize(int *count, char ***arguments);
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed);
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
+
+static const char *target;
+
+int LLVMFuzzerInitialize(int *count, char ***arguments)
+{
+    (void)count;
+    (void)arguments;
+    confine_process();
+    target = getenv("NCPROF_FUZZ_TARGET");
+    if (target)
+        return 0;
+    for (size_t i = 0; target_name(i); i++)
+        puts(target_name(i));
+    exit(EXIT_SUCCESS);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    run_target(target, (struct slice){(const char *)data, size}, 1);
+    return 0;
+}
+
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed)
+{
+    struct dice dice = {seed};
+    if (one_in(&dice, 2))
+        return LLVMFuzzerMutate(data, size, room);
+    struct text text = {0};
+    text_append(&text, (struct slice){(const char *)data, size});
+    mutate(&text, &dice);
+    const struct slice kept = slice_head(text_slice(&text), room);
+    memcpy(data, kept.data, kept.length);
+    text_free(&text);
+    return kept.length;
+}

@@ -1,0 +1,24 @@
+"""The fuzz targets without libFuzzer: on every input that once found a fault, and on seeded mutants of the samples."""
+import pytest
+
+import seeds
+from harness import LONG, sample_name
+from replay import replay
+
+ROUNDS = 2000 if LONG else 200
+MUTANTS = 2000 if LONG else 40
+
+
+@pytest.mark.parametrize("finding", seeds.findings_of("*"), ids=sample_name)
+def test_finding_stays_mended(finding):
+    replay("run", finding.parent.name, ROUNDS, stdin=finding.read_bytes())
+
+
+def test_mutants_of_the_seeds():
+    targets = replay("targets")
+    assert {"tau", "json", "policy"} <= set(targets)
+    for target in targets:
+        inputs = seeds.seeds_of(target)
+        assert inputs or target == "gmon", f"tests/data has no sample for {target}"
+        for seed in inputs:
+            assert len(replay("mutate", target, MUTANTS, stdin=seed)) == MUTANTS
