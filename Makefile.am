@@ -1,5 +1,5 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -include config.h -I$(srcdir) $(FORWARD_CPPFLAGS)
-AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wshadow -Wstrict-prototypes -Wvla $(WERROR)
+AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wshadow -Wstrict-prototypes -Wvla $(WARNINGS)
 ARFLAGS = cr
 AR_FLAGS = cr
 

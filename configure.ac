@@ -29,6 +29,12 @@ AC_COMPILE_IFELSE([AC_LANG_PROGRAM([[#include <stdatomic.h>]], [[static atomic_b
                   [AC_MSG_RESULT([yes])],
                   [AC_MSG_ERROR([$CC lacks C11's atomics, which GCC has from 4.9 on.
 Name another compiler with CC=, perhaps after `module load gcc`, or use `make static` on a newer machine.])])
+
+dnl Older GCCs forget that an initializer names its fields once it holds a compound literal.
+CFLAGS="$CFLAGS -Wmissing-field-initializers -Werror"
+AC_COMPILE_IFELSE([AC_LANG_PROGRAM([[struct a { int x; }; struct b { struct a first; int second; };]],
+                                   [[struct b b = {.first = (struct a){1}}; return b.second;]])],
+                  [], [WARNINGS=-Wno-missing-field-initializers])
 CFLAGS=$ncprof_cflags
 
 dnl The sources name each header as Debian has it. Where it lies elsewhere, a file in forward/ leads there.
@@ -124,8 +130,8 @@ AC_PATH_PROGS([PYTEST], [pytest-3 pytest], [pytest])
 AS_IF([$PYTEST --help 2>/dev/null | grep numprocesses >/dev/null], [PYTEST="$PYTEST --numprocesses=3"])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
-AS_IF([test "$enable_werror" = yes], [WERROR=-Werror])
-AC_SUBST([WERROR])
+AS_IF([test "$enable_werror" = yes], [WARNINGS="$WARNINGS -Werror"])
+AC_SUBST([WARNINGS])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

@@ -57,7 +57,7 @@ static void dip(const struct pen *pen, enum style style)
     const attr_t attributes =
         (ink.attributes & ATTRIBUTE_BOLD ? A_BOLD : 0) | (ink.attributes & ATTRIBUTE_DIM ? A_DIM : 0) |
         (ink.attributes & ATTRIBUTE_UNDERLINE ? A_UNDERLINE : 0) | (ink.attributes & ATTRIBUTE_REVERSE ? A_REVERSE : 0);
-    attr_set(attributes, ink.pair, NULL);
+    (void)attr_set(attributes, ink.pair, NULL);
 }
 
 static void put(struct pen *pen, enum style style, struct slice bytes, int cells)
