@@ -56,7 +56,7 @@ static enum certainty probe(const struct source_head *head)
     struct slice events;
     if (find_header(head->text, "events", &events) && slice_has(head->text, "fn="))
         return LINES_FIT;
-    return is_annotated_report(head->text) ? TABLE_IN_TEXT : NOT_MINE;
+    return is_annotated_report(head->text) ? ONLY_TO_EXPLAIN : NOT_MINE;
 }
 
 /* The threads and dumps of one process are one run. In containers every run has the same pid. */

@@ -9,8 +9,10 @@ static enum certainty probe(const struct source_head *head)
     if (slice_starts(text, "[")) {
         if (!slice_starts(slice_trim_start(slice_from(text, 1)), "{"))
             return NOT_MINE;
-        return json_head_has_key(text, 2, "ph") ? JSON_KEYS_FIT : LINES_FIT;
+        return json_head_has_key(text, 2, "ph") ? JSON_KEYS_FIT : ONLY_TO_EXPLAIN;
     }
+    if (json_head_has_key(text, 1, "head") && json_head_has_key(text, 2, "selfSize"))
+        return ONLY_TO_EXPLAIN;
     const bool has_tree = json_head_has_key(text, 1, "nodes") || json_head_has_key(text, 1, "head") ||
                           json_head_has_key(text, 1, "profile");
     if ((has_tree && (json_head_has_key(text, JSON_ANY_DEPTH, "callFrame") ||

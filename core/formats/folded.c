@@ -81,6 +81,12 @@ static struct census count_lines(struct slice text, bool is_whole, size_t most_l
     return census;
 }
 
+static size_t length_of_whole_lines(struct slice text)
+{
+    const size_t last_end = slice_find_last_byte(text, '\n');
+    return last_end == SLICE_NOT_FOUND ? 0 : last_end + 1;
+}
+
 static enum certainty probe(const struct source_head *head)
 {
     enum { LINES_TRIED = 200, FRAMES_OF_A_LONG_LINE = 50 };
@@ -92,7 +98,7 @@ static enum certainty probe(const struct source_head *head)
     if (census.with_separator)
         return 2 * census.with_value >= census.lines ? LAST_RESORT : NOT_MINE;
     /* Stacks of one frame prove little: the cut head of another format often ends in a number too. */
-    const bool is_cut_head = census.lines == 1 && !slice_has(slice_trim_start(head->text), "\n");
+    const bool is_cut_head = census.lines == 1 && is_data(slice_from(head->text, length_of_whole_lines(head->text)));
     return census.with_value == census.lines && census.with_key == 0 && !is_cut_head ? LAST_RESORT : NOT_MINE;
 }
 
@@ -114,6 +120,18 @@ static void take_location(struct slice *frame, struct slice *file, uint32_t *lin
     *frame = slice_trim_end(slice_head(*frame, open));
 }
 
+/* google-pprof and jeprof end a name with "<ADDRESS>". */
+static struct slice without_address(struct slice name)
+{
+    enum { SUFFIX_LENGTH = 18 };
+    uint64_t address;
+    if (name.length <= SUFFIX_LENGTH)
+        return name;
+    struct slice suffix = slice_from(name, name.length - SUFFIX_LENGTH);
+    const bool has_one = slice_take(&suffix, "<") && slice_take_end(&suffix, ">") && number_parse_hex(suffix, &address);
+    return has_one ? slice_head(name, name.length - SUFFIX_LENGTH) : name;
+}
+
 static site_id new_site(struct builder *builder, struct slice frame)
 {
     frame = slice_trim(frame);
@@ -125,7 +143,7 @@ static site_id new_site(struct builder *builder, struct slice frame)
     struct function_spec function = {.identity = SAME_FILE};
     struct site_spec site = {0};
     take_location(&frame, &function.file, &site.line);
-    function.name = frame;
+    function.name = without_address(frame);
     site.function = builder_function(builder, &function);
     return builder_site(builder, &site);
 }
@@ -265,8 +283,11 @@ static bool read_stream(struct reading *reading, struct stream *stream)
 {
     /* A frame may end in a number too, so only a file whose lines all end in two is a comparison. */
     enum { BYTES_TRIED = 1 << 20 };
-    const struct slice head = stream_peek(stream, BYTES_TRIED + 1);
-    const struct census census = count_lines(slice_head(head, BYTES_TRIED), head.length <= BYTES_TRIED, SIZE_MAX);
+    const struct slice peeked = stream_peek(stream, BYTES_TRIED + 1), head = slice_head(peeked, BYTES_TRIED);
+    /* A last line without its end may have lost a number, so it decides only when it is alone. */
+    struct census census = count_lines(slice_head(head, length_of_whole_lines(head)), true, SIZE_MAX);
+    if (census.with_value == 0)
+        census = count_lines(head, peeked.length <= BYTES_TRIED, SIZE_MAX);
     struct folded_file file = {.is_differential = census.with_value > 0 && census.with_two_values == census.with_value};
     if (!read_blocks(reading, stream, &(struct piece_plan){.read = read_block, .context = &file}))
         return false;

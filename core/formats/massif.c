@@ -55,7 +55,7 @@ static enum certainty probe(const struct source_head *head)
         return SIGNATURE;
     if (has_line_starting(text, "snapshot=") && has_line_starting(text, "mem_heap_B="))
         return SIGNATURE;
-    return is_ms_print_report(text) ? TABLE_IN_TEXT : NOT_MINE;
+    return is_ms_print_report(text) ? ONLY_TO_EXPLAIN : NOT_MINE;
 }
 
 /* Each file is a process, and the snapshots of two cannot be added. */

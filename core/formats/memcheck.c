@@ -27,7 +27,7 @@ static enum certainty probe(const struct source_head *head)
         if (memcheck_is_own_line(line))
             return LINES_FIT;
         if (memcheck_is_other_tools_line(line))
-            certainty = TABLE_IN_TEXT;
+            certainty = ONLY_TO_EXPLAIN;
     }
     return certainty;
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "core/base/number.h"
+#include "core/formats/perf_report/bare_rows.h"
 #include "core/formats/perf_report/metrics.h"
 #include "core/formats/reader.h"
 #include "core/formats/shared/perf_words.h"
@@ -15,18 +16,37 @@ struct parser {
     struct report_section open;
     struct text heading; /* the line before, if it may be one */
     struct text plain_line;
+    bool has_headings;      /* in the head of the file */
+    double last_bare_share; /* without them */
 };
 
-static enum certainty probe(const struct source_head *head)
+static bool has_headings(struct slice rest)
 {
-    struct slice rest = head->text;
     for (struct slice line; slice_take_line(&rest, &line);) {
         struct slice after = rest, next = {0};
         struct report_layout layout;
         if (report_may_be_heading(line) && slice_take_line(&after, &next) && report_parse_layout(line, next, &layout))
-            return TABLE_IN_TEXT;
+            return true;
     }
-    return NOT_MINE;
+    return false;
+}
+
+/* Rows under other headings, such as those of `perf diff`, mean something else. */
+static bool has_bare_rows(struct slice rest)
+{
+    enum { FEWEST_ROWS = 2 };
+    if (slice_has(rest, "# ......"))
+        return false;
+    struct bare_row row;
+    size_t count = 0;
+    for (struct slice line; count < FEWEST_ROWS && slice_take_line(&rest, &line);)
+        count += report_cut_bare_row(line, &row);
+    return count == FEWEST_ROWS;
+}
+
+static enum certainty probe(const struct source_head *head)
+{
+    return has_headings(head->text) || has_bare_rows(head->text) ? TABLE_IN_TEXT : NOT_MINE;
 }
 
 static bool close_section(struct parser *parser)
@@ -79,12 +99,31 @@ static bool read_row(struct parser *parser, struct slice line)
     const struct report_cells cells = report_cut_row(&section->layout, line);
     const bool is_row = report_is_row(&section->layout, &cells);
     const struct where where = stream_where(parser->stream);
+    const bool may_be_row = slice_has(line, "%") || (slice_trim(line).length && is_digit(*slice_trim(line).data));
     /* A paste often lacks its last newline, but perf's own output never does. */
-    if (parser->stream->line_is_unfinished && !isnan(section->event_count) && slice_has(line, "%")) {
+    if (parser->stream->line_is_unfinished && !isnan(section->event_count) && may_be_row) {
         diag_warn_partial(parser->diag, where, "the last row has no line end and may be cut off, so it is left out");
         return true;
     }
     return !is_row || report_add_row(section, parser->builder, &cells, parser->diag, where);
+}
+
+/* False at a second table too, of which nothing says what it counts. */
+static bool read_bare_row(struct parser *parser, struct slice line)
+{
+    struct report_section *section = &parser->open;
+    const struct where where = stream_where(parser->stream);
+    struct bare_row row;
+    if (!report_cut_bare_row(line, &row))
+        return true;
+    if (section->rows.count && row.first_share > parser->last_bare_share) {
+        diag_warn(parser->diag, where, "another table starts here, and is left out: without headings it has no name");
+        return false;
+    }
+    parser->last_bare_share = row.first_share;
+    for (size_t column = 0; section->rows.count == 0 && column < REPORT_OTHER; column++)
+        section->layout.has[column] = row.cells.of[column].length > 0;
+    return report_add_row(section, parser->builder, &row.cells, parser->diag, where);
 }
 
 /* Wikis and mails keep columns aligned with no-break spaces. */
@@ -111,13 +150,17 @@ static bool read_line(struct parser *parser, struct slice line)
         return false;
     text_truncate(&parser->heading, 0);
     const struct slice trimmed = slice_trim(line);
-    return slice_starts(trimmed, "#") ? read_comment(parser, trimmed) : read_row(parser, line);
+    if (slice_starts(trimmed, "#"))
+        return read_comment(parser, trimmed);
+    return parser->has_headings ? read_row(parser, line) : read_bare_row(parser, line);
 }
 
 static bool read_stream(struct reading *reading, struct stream *stream)
 {
     struct parser parser = {
         .builder = reading->builder, .stream = stream, .diag = reading->diag, .open = {.event_count = NAN}};
+    const struct slice head = slice_head(stream_peek(stream, SOURCE_HEAD_SIZE), SOURCE_HEAD_SIZE);
+    parser.has_headings = has_headings(head) || !has_bare_rows(head);
     for (struct slice line; stream_line(stream, &line) && read_line(&parser, with_plain_spaces(&parser, line));)
         continue;
     const struct where where = {stream->name, 0};

@@ -54,3 +54,11 @@ def test_a_large_file_gives_one_answer_with_any_number_of_jobs(tmp_path):
 @pytest.mark.parametrize("head", ["shop  4021", "shop  4021  950.12", "desc: I1 cache: 32768", "version: 1\npid: 7\n"])
 def test_the_cut_head_of_another_format_is_no_stack(head):
     assert "known format" in run("--csv", "-", stdin=head, status=1).err
+
+
+def test_the_addresses_of_google_pprof_are_no_part_of_a_name():
+    assert figures("self", "-", stdin="main<00000000000026f0>;sum<int> 3\n") == {"main": 0, "sum<int>": 3}
+
+
+def test_a_comparison_that_is_cut_in_its_last_line_stays_one():
+    assert figures("self", "--metric=after", "-", stdin="m;a 31 56\nm;b 10") == {"m": 0, "a": 56}

@@ -8,7 +8,7 @@ import tarfile
 
 import pytest
 
-from harness import DATA, figures, info, need, need_library, rows, run, total
+from harness import DATA, call, compile_c, figures, info, need, need_library, rows, run, total
 
 TEXT = (DATA / "folded" / "shop.folded").read_text()
 SELF = {"fib": 45, "parse": 30, "write": 20, "load": 5, "main": 0}
@@ -116,3 +116,50 @@ def test_a_file_named_twice_counts_once():
 def test_format_skips_detection_and_a_wrong_one_lists_all():
     assert info("--format=folded", "-", stdin="prose\nmore prose\nf 1\n")["total"] == "1"
     assert "massif" in run("--format=nonsense", "-", stdin=TEXT, status=2).err
+
+
+@pytest.mark.parametrize("report, advice", [
+    ("Massif arguments:   (none)\nms_print arguments: massif.out.1\n", "ms_print"),
+    ("Events recorded:  Ir\nEvent sort order: Ir\n", "callgrind_annotate"),
+    ("==7== Massif, a heap profiler\n", "massif.out"),
+    ('[{"directory": "/src", "file": "a.c"}]', "no trace"),
+    ('{"head": {"callFrame": {"functionName": "(root)"}, "selfSize": 0, "children": []}}', ".heapprofile"),
+])
+def test_what_is_no_profile_counts_in_a_folder_only_when_alone(report, advice, tmp_path):
+    (tmp_path / "report").write_text(report)
+    assert advice in run(tmp_path, status=1).err
+    (tmp_path / "stacks").write_text(TEXT)
+    assert total(tmp_path) == 100
+
+
+@pytest.mark.parametrize("content, advice", [
+    (b"v8-version,11,3\nv8-platform,linux\n", "--cpu-prof"),
+    (b"\n Performance counter stats for 'ls':\n", "perf record"),
+    (b"Type: cpu\n      flat  flat%   sum%        cum   cum%\n", "pprof's report"),
+    (b'{"start_time": 1, "start_call_stack": []}', "-r speedscope"),
+    (b"#\n# Baseline  Delta Abs  Symbol\n# ........  .........  ......\n"
+     b"    60.00%             [.] a\n    40.00%             [.] b\n", "--baseline"),
+    (b"go 1.19 trace\0\0\0", "go tool trace"),
+    (b"\4\"M\30@@\300\1\1\0\0memray\0", "memray"),
+])
+def test_other_tools_files_are_named(content, advice):
+    assert advice in run("-", stdin=content, status=1).err
+
+
+def test_the_program_may_be_named_beside_its_profile(tmp_path):
+    need_library("libdw")
+    program = compile_c("orchard.c", tmp_path / "orchard", "-pg")
+    (tmp_path / "run").mkdir()
+    call(program, cwd=tmp_path / "run")
+    profile = tmp_path / "run" / "gmon.out"
+    assert figures("calls", program, profile) == figures("calls", "--binary", program, profile)
+    assert "main" in figures("calls", profile, program)
+    assert run(program, profile).out.startswith("gmon.out · ")
+    assert "is a program" in run("--binary", program, program, profile, status=1).err
+
+
+def test_empty_files_that_go_with_dumps_are_no_cause_for_a_warning(tmp_path):
+    dumps = sorted((DATA / "dmprof" / "series").iterdir())
+    empty = tmp_path / "prof.01234.cache.typeinfo"
+    empty.touch()
+    assert "is empty" not in run("--csv", *dumps, empty).err

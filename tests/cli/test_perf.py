@@ -91,6 +91,16 @@ def test_without_a_time_the_padding_tells_the_fields(header, metric, value, thre
     assert (int(info("-", stdin=text)["threads"]), run("--csv", "-", stdin=text).err) == (threads, "")
 
 
+def test_offsets_in_modules_do_not_split_a_function():
+    text = "a 1 1.000001: 5 cycles:\n\t 5581 f+0x3 (/a+0x1234)\n\t 5591 f+0x13 (/a+0x1244)\n"
+    assert [(row["function"], row["module"], row["total"]) for row in rows("-", stdin=text)] == [("f", "/a", "5")]
+
+
+def test_the_two_events_of_a_hybrid_processor_are_pointed_out():
+    text = "a 1 1.000001: 5 cpu_atom/cycles/P: 4011 f (/a)\na 1 1.000002: 50 cpu_core/cycles/P: 4011 f (/a)\n"
+    assert "'cpu_core/cycles/P' and 'cpu_atom/cycles/P'" in run("--csv", "-", stdin=text).err
+
+
 def test_frames_whose_header_was_cut_away_are_no_sample():
     text = "\t            4022 root (/a)\n\na 1 1.000001: 5 cycles:\n\t            4011 leaf (/a)\n\n"
     assert figures("self", "-", stdin=text) == {"leaf": 5}
@@ -169,6 +179,17 @@ def test_pasted_report_has_only_shares():
     text = ("Look at this:\n    # Overhead  Symbol\n    # ........  ......\n"
             "        60,25%  [.] a b\n         9,75%  [k] c")
     assert figures("self", "--metric=percent", "-", stdin=text) == {"a b": 60.25, "c": 9.75, "[no detail]": 30}
+
+
+def test_rows_without_headings():
+    text = ("+   90.00%    60.00%  my app   libc.so.6          [.] a b\n            |--30.00%--c\n"
+            "+   30.00%    30.00%  my app   [kernel.kallsyms]  [k] c\n\n"
+            "    80.00%    80.00%  my app   libc.so.6          [.] of_another_event\n")
+    found = [(row["function"], row["module"], row["self"], row["total"]) for row in rows("-", stdin=text)]
+    assert found[:2] == [("a b", "libc.so.6", "60", "90"), ("c", "[kernel.kallsyms]", "30", "30")]
+    assert len(found) == 3 and "another table" in run("--csv", "-", stdin=text).err
+    group = "    60.00%  10.00%  app  app  [.] a\n    40.00%  90.00%  app  app  [.] b\n"
+    assert "keep its headings" in run("--csv", "-", stdin=group, status=1).err
 
 
 def test_report_with_changed_blanks():

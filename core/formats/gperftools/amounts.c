@@ -10,6 +10,7 @@ const struct heap_metric heap_metrics[AMOUNT_COUNT] = {
     {"allocations", "All allocations so far (alloc_objects)", UNIT_COUNT, ALL_BLOCKS},
 };
 
+/* A block of s bytes is sampled with the probability 1 - exp(-s / period). */
 static void unsample(double *blocks, double *bytes, double period)
 {
     if (*blocks > 0 && *bytes > 0 && period > 0) {

@@ -2,10 +2,9 @@
  * "BLOCKS: BYTES [BLOCKS: BYTES] @ ADDRESS..."; jemalloc has "@ ADDRESS..." and then such figures for each thread. */
 #include "core/formats/gperftools/heap.h"
 
-#include <math.h>
-
 #include "core/base/limits.h"
 #include "core/base/number.h"
+#include "core/formats/gperftools/amounts.h"
 
 struct heap_parser {
     struct recording *recording;
@@ -48,23 +47,12 @@ static bool take_amounts(struct slice *line, double amounts[AMOUNT_COUNT])
     return true;
 }
 
-/* A block of s bytes is sampled with the probability 1 - exp(-s / period). */
-static void unsample(double *blocks, double *bytes, double period)
-{
-    if (*blocks > 0 && *bytes > 0 && period > 0) {
-        const double scale = -1 / expm1(-*bytes / *blocks / period);
-        *blocks *= scale;
-        *bytes *= scale;
-    }
-}
-
 static void scale_amounts(const struct heap_parser *parser, double amounts[AMOUNT_COUNT])
 {
     const bool repeats = amounts[ALL_BLOCKS] == amounts[LIVE_BLOCKS] && amounts[ALL_BYTES] == amounts[LIVE_BYTES];
     if ((amounts[ALL_BLOCKS] != 0 || amounts[ALL_BYTES] != 0) && !(repeats && parser->may_repeat_live_pair))
         parser->recording->has_allocations = true;
-    unsample(&amounts[LIVE_BLOCKS], &amounts[LIVE_BYTES], parser->period);
-    unsample(&amounts[ALL_BLOCKS], &amounts[ALL_BYTES], parser->period);
+    gperftools_unsample(amounts, parser->period);
 }
 
 /* NO_ID if the line is not "@ ADDRESS...", or on failure. */

@@ -9,6 +9,7 @@ enum { MOST_FILES_PROBED = 20000, MOST_STRAYS_PROBED = 200, MOST_FOLDERS_LISTED 
 struct search {
     const struct reader *forced;
     struct runs found;
+    struct runs reports; /* files that a reader can only explain, which count if there is nothing else */
     size_t probes_left;
     struct diag *diag;
 };
@@ -44,7 +45,8 @@ static void probe_file(struct search *search, struct source *file, const struct 
     const struct reader *reader = source_read_head(file, &head, &attempt) ? detect_reader(&head, &certainty) : NULL;
     const bool is_stray = gatherer && (reader == gatherer || certainty == LAST_RESORT);
     if (reader && !is_stray && (!search->forced || reader == search->forced) && !source_head_is_archive(&head))
-        runs_add_file(&search->found, &head, reader, certainty, search->diag);
+        runs_add_file(certainty == ONLY_TO_EXPLAIN ? &search->reports : &search->found, &head, reader, certainty,
+                      search->diag);
     source_head_free(&head);
     forgive(search->diag, &attempt);
 }
@@ -215,6 +217,9 @@ bool find_runs_in_folder(struct source *folder, const struct reader *forced, str
 {
     struct search search = {.forced = forced, .probes_left = MOST_FILES_PROBED, .diag = diag};
     search_folder(&search, folder);
+    if (search.found.list.count == 0 && search.reports.list.count == 1)
+        runs_add(&search.found, &search.reports.list.items[0], diag);
+    runs_free(&search.reports);
     const bool is_here = strcmp(folder->name, ".") == 0;
     if (diag_ok(diag) && search.found.list.count == 0)
         diag_fail(diag, (struct where){is_here ? NULL : folder->name, 0}, "%s no %s%sprofile%s",

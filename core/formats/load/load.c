@@ -243,15 +243,16 @@ static struct builder *read_runs(const struct runs *runs, const struct read_opti
 static void describe(struct builder *builder, const source_list *inputs, const struct runs *runs, struct diag *diag)
 {
     const struct profile *profile = builder_so_far(builder);
-    const struct source *first = inputs->items[0];
+    const struct source *first = inputs->items[inputs->items[0] == runs->program];
+    const size_t others = inputs->count - 1 - (runs->program != NULL);
     if (profile->title != EMPTY_STRING && runs->list.count == 1) /* a saved profile keeps its own */
         return;
     if (strcmp(first->name, ".") == 0)
         first = runs->list.items[0].named_after;
     struct text title = {0};
     text_append_string(&title, first->name);
-    if (inputs->count > 1)
-        text_format(&title, " and %zu more", inputs->count - 1);
+    if (others)
+        text_format(&title, " and %zu more", others);
     if (diag_allocated(diag, !title.failed))
         builder_describe(builder, text_string(&title), profile_string(profile, profile->format));
     text_free(&title);
@@ -275,6 +276,8 @@ static struct profile *load_runs(struct runs *runs, const source_list *inputs, c
     if (saved || !diag_ok(diag) || (shard.count && !runs_keep_shard(runs, &shard, diag)))
         return saved;
     struct read_options read_options = options->read;
+    if (runs->program)
+        read_options.binary = source_disk_path(runs->program);
     if (read_options.jobs == 0)
         read_options.jobs = usable_cpus();
     struct builder *builder = read_runs(runs, &read_options, diag);
@@ -291,7 +294,7 @@ static struct profile *load_sources(const source_list *inputs, const struct load
                                     struct choices *choices, struct diag *diag)
 {
     const struct reader *forced = options->format ? reader_named(options->format, diag) : NULL;
-    struct runs runs = {0};
+    struct runs runs = {.takes_program = !options->read.binary};
     struct profile *profile = diag_ok(diag) && find_runs(inputs, forced, &runs, choices, diag)
                                   ? load_runs(&runs, inputs, options, diag)
                                   : NULL;

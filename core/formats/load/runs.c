@@ -3,6 +3,7 @@
 
 #include "core/formats/load/detect.h"
 #include "core/formats/load/excerpt.h"
+#include "core/formats/load/mistakes.h"
 
 bool runs_add(struct runs *runs, struct run *run, struct diag *diag)
 {
@@ -58,11 +59,17 @@ bool runs_join(struct runs *runs, struct run *run, struct diag *diag)
     return diag_ok(diag);
 }
 
+/* Its indented rows would pass for a profile that is quoted in a message. */
+static bool is_other_tools_report(const struct source_head *head)
+{
+    return mistake_by_words(head) && !slice_has(head->text, "```") && !slice_has(head->text, "<pre");
+}
+
 static void add_detected_file(const struct source_head *head, struct runs *runs, struct diag *diag)
 {
     enum certainty certainty;
     const struct reader *reader = detect_reader(head, &certainty);
-    struct source *excerpt = certainty <= LAST_RESORT ? find_excerpt(head, diag) : NULL;
+    struct source *excerpt = certainty <= LAST_RESORT && !is_other_tools_report(head) ? find_excerpt(head, diag) : NULL;
     struct source_head of_excerpt = {0};
     if (excerpt && source_read_head(excerpt, &of_excerpt, diag)) {
         head = &of_excerpt;
@@ -75,6 +82,15 @@ static void add_detected_file(const struct source_head *head, struct runs *runs,
     source_head_free(&of_excerpt);
 }
 
+/* A reader that knows a file by its name alone also knows whether it may be empty. */
+static void skip_empty_file(const struct source_head *head, struct diag *diag)
+{
+    for (const struct reader *const *reader = readers; *reader; reader++)
+        if ((*reader)->probe(head) != NOT_MINE)
+            return;
+    diag_warn(diag, (struct where){head->source->name, 0}, "is empty, and was skipped");
+}
+
 /* Leaves an archive for the caller, as a folder. */
 static void add_named_file(struct source *file, const struct reader *forced, bool is_alone, struct runs *runs,
                            struct diag *diag)
@@ -83,10 +99,12 @@ static void add_named_file(struct source *file, const struct reader *forced, boo
     if (source_read_head(file, &head, diag)) {
         if (source_head_is_archive(&head))
             source_unpack_archive(file, diag);
+        else if (head_is_program(&head) && !is_alone && runs->takes_program && !runs->program && source_disk_path(file))
+            runs->program = file;
         else if (head_is_empty(&head) && is_alone)
             diag_fail(diag, (struct where){file->name, 0}, "is empty");
         else if (head_is_empty(&head))
-            diag_warn(diag, (struct where){file->name, 0}, "is empty, and was skipped");
+            skip_empty_file(&head, diag);
         else if (forced)
             runs_add_file(runs, &head, forced, SIGNATURE, diag);
         else
@@ -115,7 +133,7 @@ bool find_runs(const source_list *inputs, const struct reader *forced, struct ru
     }
     strings_free(&seen);
     if (diag_ok(diag) && runs->list.count == 0)
-        diag_fail(diag, (struct where){inputs->items[0]->name, 0}, "is empty, and so are the other inputs");
+        diag_fail(diag, (struct where){inputs->items[0]->name, 0}, "holds no profile, and nor do the other inputs");
     return diag_ok(diag);
 }
 

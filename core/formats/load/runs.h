@@ -16,7 +16,9 @@ struct runs {
     VECTOR(struct run) list;
     struct strings keys; /* with run_of_key, the map from a reader and its key to the run */
     id_vector run_of_key;
-    bool are_divided; /* among shards */
+    bool takes_program;     /* among the inputs, as gprof and pprof do */
+    struct source *program; /* if one was there */
+    bool are_divided;       /* among shards */
 };
 
 /* `forced` is the reader of --format, or NULL. On success there is at least one run. */

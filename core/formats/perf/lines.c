@@ -293,6 +293,13 @@ static bool take_module(struct slice *text, struct slice *module)
     return true;
 }
 
+static struct slice without_offset(struct slice name)
+{
+    const size_t offset = slice_find_last(name, "+0x");
+    return offset != SLICE_NOT_FOUND && is_hex(slice_from(name, offset + strlen("+0x")), 1) ? slice_head(name, offset)
+                                                                                            : name;
+}
+
 struct perf_frame perf_parse_frame(struct slice text)
 {
     struct perf_frame frame = {0};
@@ -308,9 +315,8 @@ struct perf_frame perf_parse_frame(struct slice text)
     if (frame.is_inlined || slice_is(frame.module, "[unknown]"))
         frame.module = (struct slice){0};
 
-    const size_t offset = slice_find_last(symbol, "+0x");
-    if (offset != SLICE_NOT_FOUND && is_hex(slice_from(symbol, offset + strlen("+0x")), 1))
-        symbol = slice_head(symbol, offset);
+    frame.module = without_offset(frame.module); /* -F +dsoff */
+    symbol = without_offset(symbol);
     if (!slice_is(symbol, "[unknown]"))
         frame.symbol = symbol;
     return frame;

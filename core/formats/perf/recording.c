@@ -178,11 +178,27 @@ static void build_costs(const struct perf_recording *recording, struct builder *
     }
 }
 
+/* On Intel's hybrid processors one event becomes two, and each alone looks like the whole run. */
+static void tell_of_hybrid_cores(const struct perf_recording *recording, struct reading *reading)
+{
+    struct slice large = {0}, small = {0};
+    for (size_t i = recording->events.count; i-- > 0;) {
+        const struct slice name = strings_get(&recording->words, recording->events.items[i].name);
+        large = slice_starts(name, "cpu_core/") ? name : large;
+        small = slice_starts(name, "cpu_atom/") ? name : small;
+    }
+    if (large.length && small.length)
+        diag_warn(reading->diag, (struct where){reading->files[0]->name, 0},
+                  "the program ran on two kinds of core, and each metric has only one: see both '%.*s' and '%.*s'",
+                  SLICE_SHOWN(large), SLICE_SHOWN(small));
+}
+
 bool perf_recording_build(const struct perf_recording *recording, struct reading *reading)
 {
     struct builder *builder = reading->builder;
     for (uint32_t i = 0; i < strings_count(&recording->comments); i++)
         perf_note_comment(builder, strings_get(&recording->comments, i));
+    tell_of_hybrid_cores(recording, reading);
     struct built built = {0};
     if (diag_allocated(reading->diag,
                        build_metrics(recording, builder, &built) && build_threads(recording, builder, &built)) &&
