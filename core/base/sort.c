@@ -125,3 +125,53 @@ void reverse_ids(uint32_t *ids, size_t count)
         ids[high - 1] = id;
     }
 }
+
+uint32_t *ids_in_order(size_t count)
+{
+    uint32_t *ids = memory_alloc(count, sizeof *ids);
+    for (size_t i = 0; ids && i < count; i++)
+        ids[i] = (uint32_t)i;
+    return ids;
+}
+
+uint32_t *sorted_ids(size_t count, id_comparison compare, const void *context)
+{
+    uint32_t *ids = ids_in_order(count);
+    if (ids && sort_ids(ids, count, compare, context))
+        return ids;
+    memory_free(ids);
+    return NULL;
+}
+
+bool permute(void *items, size_t size, uint32_t *order, size_t count)
+{
+    char *bytes = items;
+    uint32_t *new_place = memory_alloc(count, sizeof *new_place);
+    char *held = memory_alloc(1, size);
+    const bool has_memory = new_place && held;
+    for (size_t i = 0; has_memory && i < count; i++)
+        new_place[order[i]] = (uint32_t)i;
+    for (uint32_t start = 0; has_memory && start < count; start++) {
+        if (order[start] == start)
+            continue;
+        memcpy(held, bytes + start * size, size);
+        for (uint32_t at = start, from; order[at] != at; at = from) {
+            from = order[at];
+            memcpy(bytes + at * size, from == start ? held : bytes + from * size, size);
+            order[at] = at;
+        }
+    }
+    if (has_memory && count)
+        memcpy(order, new_place, count * sizeof *order);
+    memory_free(new_place);
+    memory_free(held);
+    return has_memory;
+}
+
+bool sort_items(void *items, size_t size, size_t count, id_comparison compare)
+{
+    uint32_t *order = sorted_ids(count, compare, items);
+    const bool is_sorted = order && permute(items, size, order, count);
+    memory_free(order);
+    return is_sorted;
+}

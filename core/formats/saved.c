@@ -99,7 +99,7 @@ static int compare_parts(const void *context, uint32_t a, uint32_t b)
 static const struct part *leading_part(const struct reading *reading, const struct part *parts, const uint32_t *order)
 {
     size_t best = 0, best_count = 0;
-    for (size_t start = 0, end; start<reading->file_count; start = end> start ? end : start + 1) {
+    for (size_t start = 0, end; start < reading->file_count; start = MAX(end, start + 1)) {
         for (end = start; end < reading->file_count && of_one_run(&parts[order[start]], &parts[order[end]]);)
             end++;
         if (end - start > best_count ||
@@ -181,14 +181,12 @@ static void add_parts(struct reading *reading, const struct part *parts, const u
 static bool read_run(struct reading *reading)
 {
     struct part *parts = memory_zeroed(reading->file_count, sizeof *parts);
-    uint32_t *order = memory_alloc(reading->file_count, sizeof *order);
-    if (diag_allocated(reading->diag, parts && order)) {
-        for (size_t i = 0; i < reading->file_count; i++)
-            order[i] = (uint32_t)i;
-        peek_parts(reading, parts);
-        if (diag_allocated(reading->diag, sort_ids(order, reading->file_count, compare_parts, parts)))
-            add_parts(reading, parts, order);
-    }
+    if (!diag_allocated(reading->diag, parts != NULL))
+        return false;
+    peek_parts(reading, parts);
+    uint32_t *order = sorted_ids(reading->file_count, compare_parts, parts);
+    if (diag_allocated(reading->diag, order != NULL))
+        add_parts(reading, parts, order);
     memory_free(parts);
     memory_free(order);
     return diag_ok(reading->diag);

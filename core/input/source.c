@@ -265,18 +265,13 @@ static int compare_names(const void *context, uint32_t a, uint32_t b)
     return slice_compare_natural(names[a], names[b]);
 }
 
-static bool append_sorted(const source_list *found, source_list *out)
+bool sources_sort(struct source **sources, size_t count)
 {
-    uint32_t *order = memory_alloc(found->count, sizeof *order);
-    struct slice *names = memory_alloc(found->count, sizeof *names);
-    bool is_sorted = order && names && vector_reserve(out, found->count);
-    for (size_t i = 0; is_sorted && i < found->count; i++) {
-        order[i] = (uint32_t)i;
-        names[i] = slice_of(found->items[i]->base);
-    }
-    is_sorted = is_sorted && sort_ids(order, found->count, compare_names, names);
-    for (size_t i = 0; is_sorted && i < found->count; i++)
-        out->items[out->count++] = found->items[order[i]];
+    struct slice *names = memory_alloc(count, sizeof *names);
+    for (size_t i = 0; names && i < count; i++)
+        names[i] = slice_of(sources[i]->base);
+    uint32_t *order = names ? sorted_ids(count, compare_names, names) : NULL;
+    const bool is_sorted = order && permute((void *)sources, sizeof(struct source *), order, count);
     memory_free(order);
     memory_free(names);
     return is_sorted;
@@ -284,16 +279,18 @@ static bool append_sorted(const source_list *found, source_list *out)
 
 bool source_list_folder(struct source *folder, source_list *out, struct diag *diag)
 {
-    source_list found = {0};
+    const size_t first = out->count;
     if (folder->member) {
         for (struct source *child = folder->member->first_child; child; child = child->member->next_sibling)
-            diag_allocated(diag, vector_push(&found, child));
+            diag_allocated(diag, vector_push(out, child));
     } else {
-        list_on_disk(folder, &found, diag);
+        list_on_disk(folder, out, diag);
     }
-    const bool is_listed = diag_ok(diag) && diag_allocated(diag, append_sorted(&found, out));
-    vector_free(&found);
-    return is_listed;
+    if (diag_ok(diag) &&
+        (out->count == first || diag_allocated(diag, sources_sort(out->items + first, out->count - first))))
+        return true;
+    out->count = first;
+    return false;
 }
 
 struct source *source_child(struct source *folder, struct slice name, struct diag *diag)

@@ -55,6 +55,8 @@ bool source_head_is_archive(const struct source_head *head);
 /* Reads a tar archive into memory, after which the source is a folder. */
 bool source_unpack_archive(struct source *source, struct diag *diag);
 
+/* Into natural order of their base names. False when memory runs out. */
+bool sources_sort(struct source **sources, size_t count);
 /* Appends a folder's regular files and folders, hidden ones too, in natural order of their names. */
 bool source_list_folder(struct source *folder, source_list *out, struct diag *diag);
 /* The regular file or folder called `name` in `folder`, or NULL. `name` is one path part. A NULL folder gives NULL. */

@@ -67,40 +67,6 @@ static void settle_metrics(struct profile *profile)
     }
 }
 
-static uint32_t *ids_in_order(size_t count)
-{
-    uint32_t *ids = memory_alloc(count, sizeof *ids);
-    for (size_t i = 0; ids && i < count; i++)
-        ids[i] = (uint32_t)i;
-    return ids;
-}
-
-/* Moves item order[i] to place i, in place. Afterwards order[old place] is the new place. */
-static bool permute(void *items, size_t size, uint32_t *order, size_t count)
-{
-    char *bytes = items;
-    uint32_t *new_place = memory_alloc(count, sizeof *new_place);
-    char *held = memory_alloc(1, size);
-    const bool has_memory = new_place && held;
-    for (size_t i = 0; has_memory && i < count; i++)
-        new_place[order[i]] = (uint32_t)i;
-    for (uint32_t start = 0; has_memory && start < count; start++) {
-        if (order[start] == start)
-            continue;
-        memcpy(held, bytes + start * size, size);
-        for (uint32_t at = start, from; order[at] != at; at = from) {
-            from = order[at];
-            memcpy(bytes + at * size, from == start ? held : bytes + from * size, size);
-            order[at] = at;
-        }
-    }
-    if (has_memory && count)
-        memcpy(order, new_place, count * sizeof *order);
-    memory_free(new_place);
-    memory_free(held);
-    return has_memory;
-}
-
 static int compare_threads(const void *context, uint32_t a, uint32_t b)
 {
     const struct profile *profile = context;

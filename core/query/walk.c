@@ -191,19 +191,15 @@ static bool walk_arcs_of_stacks(struct side *side, arc_visitor visit, void *cont
 {
     const struct frames *frames = side_frames(side, SHAPE_OF_ITEMS, diag);
     frame_arc_vector arcs = {0};
-    id_vector order = {0};
-    bool ok = frames && frames_list_arcs(frames, &side->keying, &arcs, diag);
-    for (uint32_t i = 0; ok && i < arcs.count; i++)
-        ok = diag_allocated(diag, vector_push(&order, i));
-    ok = ok && diag_allocated(diag, sort_ids(order.items, order.count, compare_callers, arcs.items));
-    for (size_t i = 0; ok && i < order.count; i++) {
-        const struct frame_arc *found = &arcs.items[order.items[i]];
+    bool ok = frames && frames_list_arcs(frames, &side->keying, &arcs, diag) &&
+              diag_allocated(diag, sort_items(arcs.items, sizeof *arcs.items, arcs.count, compare_callers));
+    for (size_t i = 0; ok && i < arcs.count; i++) {
+        const struct frame_arc *found = &arcs.items[i];
         struct walked_arc arc = {found->caller, found->callee, found->site, found->costs};
         costs_divide(&arc.costs, side->part.metric->divisor);
         ok = visit(context, &arc) && diag_step(diag, 1);
     }
     vector_free(&arcs);
-    vector_free(&order);
     return ok;
 }
 

@@ -175,11 +175,8 @@ static int compare_candidates(const void *context, uint32_t first, uint32_t seco
 
 static bool keep_functions(struct binary *binary, const candidate_vector *candidates)
 {
-    uint32_t *order = memory_alloc(candidates->count, sizeof *order);
-    for (uint32_t i = 0; order && i < candidates->count; i++)
-        order[i] = i;
-    const bool ok = order && sort_ids(order, candidates->count, compare_candidates, candidates->items) &&
-                    vector_reserve(&binary->functions, candidates->count);
+    uint32_t *order = sorted_ids(candidates->count, compare_candidates, candidates->items);
+    const bool ok = order && vector_reserve(&binary->functions, candidates->count);
     for (size_t i = 0; ok && i < candidates->count; i++) {
         const struct binary_function *function = &candidates->items[order[i]].function;
         struct binary_function *previous = binary->functions.count ? &vector_last(&binary->functions) : NULL;

@@ -42,12 +42,9 @@ static int compare_texts(const void *texts, uint32_t a, uint32_t b)
 static bool rank_texts(const struct sorting *sorting, const struct strings *texts, bool descends)
 {
     const uint32_t count = strings_count(texts);
-    uint32_t *order = memory_alloc(count, 2 * sizeof *order);
-    for (uint32_t i = 0; order && i < count; i++)
-        order[i] = i;
-    const bool ok = order && sort_ids(order, count, compare_texts, texts);
+    uint32_t *order = sorted_ids(count, compare_texts, texts), *ranks = memory_alloc(count, sizeof *ranks);
+    const bool ok = order && ranks;
     if (ok) {
-        uint32_t *ranks = order + count;
         for (uint32_t i = 0; i < count; i++)
             ranks[order[i]] = i;
         for (uint64_t *key = sorting->keys; key < sorting->keys + sorting->count; key++)
@@ -55,6 +52,7 @@ static bool rank_texts(const struct sorting *sorting, const struct strings *text
                 *key = directed(id_pair(ranks[*key >> 32], (uint32_t)*key), descends);
     }
     memory_free(order);
+    memory_free(ranks);
     return ok;
 }
 
@@ -170,10 +168,8 @@ bool table_sort(const struct table *table, uint32_t *entries, size_t count, size
     if (count < 2 || table->sorted_column == NO_COLUMN)
         return true;
     const struct sorting sorting = {table, entries, count, memory_alloc(count, sizeof *sorting.keys),
-                                    memory_alloc(count, sizeof *sorting.order)};
+                                    ids_in_order(count)};
     bool ok = diag_allocated(diag, sorting.keys && sorting.order);
-    for (uint32_t i = 0; ok && i < count; i++)
-        sorting.order[i] = i;
     const bool are_few = wanted <= FEW && table->state.view->lists_functions;
     ok = ok && (are_few ? sort_few_items(&sorting, wanted, diag) : sort_all(&sorting, diag));
     if (ok) {

@@ -1,7 +1,6 @@
 /* Finds a dump's bucket files, maps and symbols by their names. */
 #include "core/formats/dmprof/files.h"
 
-#include "core/base/sort.h"
 #include "core/formats/shared/dump_names.h"
 
 enum { SEQUENCE_DIGITS = 4, PID_DIGITS = 5 };
@@ -61,25 +60,14 @@ bool dmprof_is_companion_name(const char *name, struct slice *base)
             ends_with_pid(*base));
 }
 
-static int compare_names(const void *context, uint32_t a, uint32_t b)
-{
-    struct source *const *files = context;
-    return slice_compare_natural(slice_of(files[a]->base), slice_of(files[b]->base));
-}
-
 static bool list_dumps(struct process_files *files, const struct reading *reading)
 {
-    id_vector order = {0};
     struct slice base = {0};
     bool ok = true;
-    for (uint32_t i = 0; ok && i < reading->file_count; i++)
+    for (size_t i = 0; ok && i < reading->file_count; i++)
         if (!dmprof_is_companion_name(reading->files[i]->name, &base))
-            ok = vector_push(&order, i);
-    ok = ok && sort_ids(order.items, order.count, compare_names, reading->files);
-    for (size_t i = 0; ok && i < order.count; i++)
-        ok = vector_push(&files->dumps, reading->files[order.items[i]]);
-    vector_free(&order);
-    return diag_allocated(reading->diag, ok);
+            ok = vector_push(&files->dumps, reading->files[i]);
+    return diag_allocated(reading->diag, ok && sources_sort(files->dumps.items, files->dumps.count));
 }
 
 static bool consider_neighbour(struct process_files *files, struct source *entry)

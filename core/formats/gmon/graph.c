@@ -222,10 +222,8 @@ static bool propagate(struct process *process, bool has_all_calls)
     if (!cycles_find(&process->cycles, (uint32_t)process->functions.count, process->arcs.items, count))
         return false;
     process->units = memory_zeroed(process->cycles.count, sizeof *process->units);
-    uint32_t *order = memory_alloc(count, sizeof *order);
-    for (uint32_t i = 0; order && i < count; i++)
-        order[i] = i;
-    const bool ok = process->units && order && sort_ids(order, count, compare_callers, process);
+    uint32_t *order = sorted_ids(count, compare_callers, process);
+    const bool ok = process->units && order;
     if (ok)
         sum_units(process);
     for (size_t i = 0; ok && i < count; i++)

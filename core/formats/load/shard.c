@@ -1,7 +1,6 @@
 /* Dividing the input's files among shards. Every task lists the same files, so they agree without talking. */
 
 #include "core/base/checksum.h"
-#include "core/base/sort.h"
 #include "core/formats/load/runs.h"
 
 /* Two runs of one job have the same file names, so the heads of the first and last file count too. The folder does
@@ -29,36 +28,23 @@ static size_t share_start(size_t count, const struct shard *shard, uint32_t inde
     return (size_t)(((uint64_t)count * index + shard->count - 1) / shard->count);
 }
 
-static int compare_base_names(const void *context, uint32_t a, uint32_t b)
+static size_t next_change_of_name(const source_list *files, size_t at)
 {
-    struct source *const *files = context;
-    return slice_compare_natural(slice_of(files[a]->base), slice_of(files[b]->base));
-}
-
-static size_t next_change_of_name(const source_list *files, const uint32_t *order, size_t at)
-{
-    while (at > 0 && at < files->count && compare_base_names(files->items, order[at - 1], order[at]) == 0)
+    while (at > 0 && at < files->count && strcmp(files->items[at - 1]->base, files->items[at]->base) == 0)
         at++;
     return at;
 }
 
 static bool keep_share_of_files(source_list *files, const struct shard *shard)
 {
-    uint32_t *order = memory_alloc(files->count, sizeof *order);
-    for (size_t i = 0; order && i < files->count; i++)
-        order[i] = (uint32_t)i;
-    source_list kept = {0};
-    bool is_kept = order && sort_ids(order, files->count, compare_base_names, files->items);
-    if (is_kept) {
-        const size_t end = next_change_of_name(files, order, share_start(files->count, shard, shard->index + 1));
-        for (size_t i = next_change_of_name(files, order, share_start(files->count, shard, shard->index));
-             is_kept && i < end; i++)
-            is_kept = vector_push(&kept, files->items[order[i]]);
-    }
-    memory_free(order);
-    vector_free(files);
-    *files = kept;
-    return is_kept;
+    if (!sources_sort(files->items, files->count))
+        return false;
+    const size_t start = next_change_of_name(files, share_start(files->count, shard, shard->index));
+    const size_t end = next_change_of_name(files, share_start(files->count, shard, shard->index + 1));
+    files->count = end - start;
+    for (size_t i = 0; i < files->count; i++)
+        files->items[i] = files->items[start + i];
+    return true;
 }
 
 /* Whether runs join, or which of them is the largest, shows only when one task reads them all. */

@@ -49,20 +49,13 @@ static int compare_threads(const void *context, uint32_t a, uint32_t b)
 
 bool tau_order_files(struct source *const *sources, size_t count, tau_file_list *files, struct diag *diag)
 {
-    struct tau_file *given = memory_alloc(count, sizeof *given);
-    uint32_t *order = memory_alloc(count, sizeof *order);
-    bool succeeded = given && order && vector_reserve(files, count);
-    for (uint32_t i = 0; succeeded && i < count; i++) {
+    if (!diag_allocated(diag, vector_reserve(files, count)))
+        return false;
+    for (size_t i = 0; i < count; i++) {
         const struct file_name name = parse_name(sources[i]->base);
-        given[i] = (struct tau_file){sources[i], {name.thread[0], name.thread[1], name.thread[2]}};
-        order[i] = i;
+        files->items[files->count++] = (struct tau_file){sources[i], {name.thread[0], name.thread[1], name.thread[2]}};
     }
-    succeeded = succeeded && sort_ids(order, count, compare_threads, given);
-    for (size_t i = 0; succeeded && i < count; i++)
-        files->items[files->count++] = given[order[i]];
-    memory_free(given);
-    memory_free(order);
-    return diag_allocated(diag, succeeded);
+    return diag_allocated(diag, sort_items(files->items, sizeof *files->items, files->count, compare_threads));
 }
 
 /* Folders */
