@@ -20,7 +20,7 @@ struct process_status {
     bool is_zombie, is_thread;
 };
 
-struct slice read_small_file(const char *path, char *buffer, size_t size)
+struct slice read_proc_file(const char *path, char *buffer, size_t size)
 {
     const int fd = open(path, O_RDONLY | O_CLOEXEC);
     const ssize_t length = fd < 0 ? 0 : read(fd, buffer, size);
@@ -35,7 +35,7 @@ static bool read_status(pid_t pid, struct process_status *status)
     enum { STATE = 3, PARENT = 4, THREADS = 20, START_TIME = 22, RESIDENT_PAGES = 24, EXIT_SIGNAL = 38 };
     char path[sizeof "/proc/-2147483648/stat"], buffer[2048];
     snprintf(path, sizeof path, "/proc/%d/stat", (int)pid);
-    struct slice rest = read_small_file(path, buffer, sizeof buffer);
+    struct slice rest = read_proc_file(path, buffer, sizeof buffer);
     const size_t open = slice_find_byte(rest, '('), close = slice_find_last_byte(rest, ')');
     if (close == SLICE_NOT_FOUND || open > close)
         return false;
@@ -56,7 +56,7 @@ static bool read_status(pid_t pid, struct process_status *status)
 static uint64_t newest_pid(void)
 {
     char buffer[128];
-    struct slice line = read_small_file("/proc/loadavg", buffer, sizeof buffer);
+    struct slice line = read_proc_file("/proc/loadavg", buffer, sizeof buffer);
     uint64_t pid = 0;
     number_parse_u64(slice_take_last_word(&line), &pid);
     return pid;

@@ -39,6 +39,6 @@ void family_look(struct family *family, bool is_thorough);
 void family_free(struct family *family);
 
 /* Reads a small file of /proc into `buffer`. Empty if it cannot. */
-struct slice read_small_file(const char *path, char *buffer, size_t size);
+struct slice read_proc_file(const char *path, char *buffer, size_t size);
 
 #endif

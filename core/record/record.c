@@ -13,7 +13,7 @@
 static struct slice cpu_name(char *buffer, size_t size)
 {
     struct slice key, value;
-    for (struct slice rest = read_small_file("/proc/cpuinfo", buffer, size), line; slice_take_line(&rest, &line);) {
+    for (struct slice rest = read_proc_file("/proc/cpuinfo", buffer, size), line; slice_take_line(&rest, &line);) {
         if (slice_split(line, ":", &key, &value) &&
             (slice_is(slice_trim(key), "model name") || slice_is(slice_trim(key), "cpu")))
             return slice_trim(value);

@@ -3,12 +3,11 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/base/small_file.h"
 #include "tui/theme/document.h"
 
 enum { LARGEST_FILE = 1 << 20 };
@@ -71,26 +70,13 @@ static void append_folder(struct text *path)
         text_format(path, "%s/.config/ncprof", home ? home : "");
 }
 
-static bool read_small_file(const char *path, struct text *content, struct diag *diag)
+static bool read_file(const char *path, struct text *content, struct diag *diag)
 {
-    const struct where where = {.file = path};
-    const int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    if (descriptor < 0)
-        return diag_fail(diag, where, "%s", strerror(errno));
-    struct stat status;
-    if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size > LARGEST_FILE)
-        diag_fail(diag, where, "not a regular file of at most 1 MiB");
-    char block[4096];
-    for (ssize_t got = 1; got > 0 && diag_ok(diag) && content->length <= LARGEST_FILE;) {
-        got = read(descriptor, block, sizeof block);
-        if (got < 0)
-            diag_fail(diag, where, "%s", strerror(errno));
-        else
-            text_append(content, (struct slice){block, (size_t)got});
-        diag_allocated(diag, !content->failed);
-    }
-    close(descriptor);
-    return diag_ok(diag);
+    const int error = small_file_read(path, LARGEST_FILE, content);
+    if (error)
+        return diag_fail(diag, (struct where){path, 0}, "%s",
+                         error == EFBIG ? "not a regular file of at most 1 MiB" : strerror(error));
+    return diag_allocated(diag, !content->failed);
 }
 
 static struct where place_of_error(const struct diag *diag)
@@ -105,7 +91,7 @@ static void load_settings(struct settings *settings, struct diag *diag)
     append_folder(&path);
     text_append_string(&path, "/settings.json");
     if (!path.failed && access(path.data, F_OK) == 0 &&
-        !(read_small_file(path.data, &content, &attempt) &&
+        !(read_file(path.data, &content, &attempt) &&
           settings_parse(text_slice(&content), path.data, settings, &attempt)))
         diag_warn(diag, place_of_error(&attempt), "%s; the default settings are used", attempt.error);
     diag_free(&attempt);
@@ -140,8 +126,8 @@ static bool load_theme(const char *name, struct theme *theme, struct diag *diag)
     }
     const bool is_file = !path.failed && access(path.data, F_OK) == 0;
     struct diag attempt = {0};
-    if (is_file && !(read_small_file(path.data, &content, &attempt) &&
-                     theme_parse(text_slice(&content), path.data, theme, &attempt)))
+    if (is_file &&
+        !(read_file(path.data, &content, &attempt) && theme_parse(text_slice(&content), path.data, theme, &attempt)))
         diag_warn(diag, place_of_error(&attempt), "%s; the default theme is used", attempt.error);
     else if (!is_file && theme_built_in(name))
         load_built_in(name, theme, diag);
