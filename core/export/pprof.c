@@ -3,16 +3,8 @@
 #include <zlib.h>
 
 #include "core/export/converters.h"
+#include "core/formats/pprof/wire.h"
 #include "core/query/walk.h"
-
-enum { PROFILE_SAMPLE_TYPE = 1, PROFILE_SAMPLE, PROFILE_MAPPING, PROFILE_LOCATION, PROFILE_FUNCTION, PROFILE_STRING };
-enum { VALUE_TYPE_NAME = 1, VALUE_TYPE_UNIT };
-enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUE };
-enum { MAPPING_ID = 1, MAPPING_START, MAPPING_LIMIT, MAPPING_FILE = 5, MAPPING_HAS_FUNCTIONS = 7 };
-enum { LOCATION_ID = 1, LOCATION_MAPPING, LOCATION_LINE = 4 };
-enum { LINE_FUNCTION = 1, LINE_NUMBER };
-enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_FILE = 4, FUNCTION_LINE };
-enum { WIRE_NUMBER = 0, WIRE_BYTES = 2 };
 
 struct encoding {
     struct conversion *conversion;
@@ -25,7 +17,7 @@ struct encoding {
 
 static void append_number(struct text *out, unsigned field, uint64_t value)
 {
-    text_append_varint(out, field << 3 | WIRE_NUMBER);
+    text_append_varint(out, field << 3 | WIRE_VARINT);
     text_append_varint(out, value);
 }
 
@@ -105,7 +97,7 @@ static bool write_sample(void *context, const struct walked_stack *stack)
     struct encoding *self = context;
     for (size_t i = stack->depth; i-- > 0;)
         text_append_varint(&self->inner, location_of(self, stack->items[i], stack->sites ? stack->sites[i] : NO_ID));
-    append_message(&self->message, SAMPLE_LOCATIONS, &self->inner);
+    append_message(&self->message, SAMPLE_LOCATION, &self->inner);
     append_number(&self->message, SAMPLE_VALUE, (uint64_t)conversion_whole(self->conversion, stack->self.value));
     append_message(&self->plain, PROFILE_SAMPLE, &self->message);
     return compress_plain(self, Z_NO_FLUSH);
