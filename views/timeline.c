@@ -248,7 +248,6 @@ static void fill_columns(const struct moments *moments, double top, size_t width
                 bar->row = entry;
             }
             bar->has_stacks |= moment->has_stacks;
-            bar->is_peak |= entry == moments->peak;
         }
     }
 }

@@ -1,3 +1,4 @@
+/* Readable names for C++ and Rust symbols. */
 #ifndef NCPROF_BASE_DEMANGLE_H
 #define NCPROF_BASE_DEMANGLE_H
 

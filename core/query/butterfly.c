@@ -40,7 +40,7 @@ static bool sum_wing_of_graph(struct side *side, const struct wing *wing, struct
 {
     const struct graph *graph = side_has_item_arcs(side) ? side_graph(side, rows->diag) : NULL;
     for (size_t i = 0; graph && i < graph->edges.count; i++) {
-        const struct edge *edge = &graph->edges.items[i];
+        const struct graph_edge *edge = &graph->edges.items[i];
         const item_id near = key_of_function(&side->keying, graph->vertices.keys[edge_near_end(edge, wing->heading)]);
         if (!wing->is_subject[near])
             continue;

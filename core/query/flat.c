@@ -1,8 +1,8 @@
 /* The flat table, its spread over threads, and finding a subject in it. */
 #include "core/base/compare.h"
 #include "core/base/sort.h"
-#include "core/query/engine/choices.h"
 #include "core/query/engine/engine.h"
+#include "core/query/engine/known_names.h"
 #include "core/query/pattern.h"
 
 const struct cost_table *sums_flat(struct sums *sums, struct diag *diag)
@@ -151,12 +151,12 @@ static bool refuse_subject(const struct sums *sums, struct slice name, struct di
     for (size_t row = 0; ok && row < sums->flat.count; row++)
         ok = vector_push(&hottest, sums->flat.keys[row]);
     if (diag_allocated(diag, ok && sort_ids(hottest.items, hottest.count, compare_heat, sums))) {
-        struct choices choices = {0};
+        struct known_names choices = {0};
         for (size_t i = 0; i < hottest.count && i < NAMES_TO_OFFER; i++)
-            choices_add(&choices, items_name(sums->plan->items, hottest.items[i]));
+            known_names_add(&choices, items_name(sums->plan->items, hottest.items[i]));
         choices.count = hottest.count;
         const bool has_groups = grouping_has_groups(sums->plan->items->grouping);
-        choices_refuse(&choices, has_groups ? items_grouping_name(sums->plan->items) : "function", name, diag);
+        known_names_refuse(&choices, has_groups ? items_grouping_name(sums->plan->items) : "function", name, diag);
     }
     vector_free(&hottest);
     return false;

@@ -1,6 +1,6 @@
 /* A query: what its profiles have, and its tables of items. */
-#include "core/query/engine/choices.h"
 #include "core/query/engine/engine.h"
+#include "core/query/engine/known_names.h"
 
 static const char *const grouping_names[] = {
     [GROUP_FUNCTION] = "function", [GROUP_LINE] = "line",   [GROUP_FILE] = "file",       [GROUP_MODULE] = "module",
@@ -149,7 +149,7 @@ struct items *query_items_called(struct query *query, struct slice name, struct 
             return query_items(query, grouping, diag);
     if (!list_grouping_choices(query, diag))
         return NULL;
-    struct choices choices = {0};
+    struct known_names choices = {0};
     for (uint32_t i = 0; i < strings_count(&query->grouping_choices); i++) {
         const struct slice choice = strings_get(&query->grouping_choices, i);
         struct slice key = choice;
@@ -159,7 +159,7 @@ struct items *query_items_called(struct query *query, struct slice name, struct 
     if (is_default)
         return query_items(query, GROUP_FUNCTION, diag);
     for (uint32_t i = 0; i < strings_count(&query->grouping_choices); i++)
-        choices_add(&choices, strings_get(&query->grouping_choices, i));
-    choices_refuse(&choices, "grouping", name, diag);
+        known_names_add(&choices, strings_get(&query->grouping_choices, i));
+    known_names_refuse(&choices, "grouping", name, diag);
     return NULL;
 }

@@ -6,7 +6,7 @@
 
 #include "core/base/compare.h"
 #include "core/base/number.h"
-#include "core/query/engine/choices.h"
+#include "core/query/engine/known_names.h"
 
 const char *lens_kind_name(enum lens_kind kind)
 {
@@ -60,19 +60,19 @@ bool selection_find_metric(const struct profile *profile, const char *name, uint
     }
     if (alike == 1)
         return true;
-    struct choices choices = {0};
+    struct known_names choices = {0};
     for (size_t i = 0; i < profile->metrics.count; i++)
-        choices_add(&choices, profile_slice(profile, profile->metrics.items[i].name));
-    return choices_refuse(&choices, "metric", wanted, diag);
+        known_names_add(&choices, profile_slice(profile, profile->metrics.items[i].name));
+    return known_names_refuse(&choices, "metric", wanted, diag);
 }
 
 /* Snapshots */
 
 static bool refuse_snapshot(const struct profile *profile, struct slice wanted, struct diag *diag)
 {
-    struct choices choices = {0};
-    choices_add(&choices, SLICE("peak"));
-    choices_add(&choices, SLICE("last"));
+    struct known_names choices = {0};
+    known_names_add(&choices, SLICE("peak"));
+    known_names_add(&choices, SLICE("last"));
     for (snapshot_id end = 0; end < profile->snapshots.count;) {
         const uint64_t first = profile_snapshot_number(profile, end);
         uint64_t last = first;
@@ -83,9 +83,9 @@ static bool refuse_snapshot(const struct profile *profile, struct slice wanted, 
             snprintf(run, sizeof run, "%" PRIu64, first);
         else
             snprintf(run, sizeof run, "%" PRIu64 " to %" PRIu64, first, last);
-        choices_add(&choices, slice_of(run));
+        known_names_add(&choices, slice_of(run));
     }
-    return choices_refuse(&choices, "snapshot", wanted, diag);
+    return known_names_refuse(&choices, "snapshot", wanted, diag);
 }
 
 bool selection_find_snapshot(const struct profile *profile, const char *name, snapshot_id *snapshot, struct diag *diag)
@@ -206,10 +206,10 @@ static bool mark_threads(const struct profile *profile, struct slice word, bool 
 
 static bool refuse_thread(const struct profile *profile, struct slice word, struct diag *diag)
 {
-    struct choices choices = {0};
+    struct known_names choices = {0};
     for (thread_id thread = 0; thread < profile->threads.count; thread++)
-        choices_add(&choices, thread_text(profile, thread));
-    return choices_refuse(&choices, "thread", word, diag);
+        known_names_add(&choices, thread_text(profile, thread));
+    return known_names_refuse(&choices, "thread", word, diag);
 }
 
 static bool mark_list(const struct profile *profile, struct slice list, bool *marks, struct diag *diag)

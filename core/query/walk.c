@@ -172,7 +172,7 @@ static bool walk_arcs_of_graph(struct side *side, arc_visitor visit, void *conte
     bool ok = calls != NULL;
     for (size_t i = 0; ok && i < calls->graph.edges.count; i++) {
         const struct cost_table *vertices = &calls->graph.vertices;
-        const struct edge *edge = &calls->graph.edges.items[calls->flow.adjacent[TO_CALLEES][i]];
+        const struct graph_edge *edge = &calls->graph.edges.items[calls->flow.adjacent[TO_CALLEES][i]];
         struct walked_arc arc = {vertices->keys[edge->caller], vertices->keys[edge->callee], edge->site,
                                  edge_costs(edge, &vertices->now[edge->callee])};
         costs_divide(&arc.costs, side->part.metric->divisor);

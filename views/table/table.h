@@ -133,7 +133,7 @@ struct flame_frame table_flame_frame(const struct table *table, size_t row);
 struct chart_column {
     double height; /* 0 to 1; below 0 where there is nothing to draw */
     size_t row;    /* the row that the column stands for, or NO_ROW where it holds an earlier value */
-    bool has_stacks, is_peak;
+    bool has_stacks;
 };
 
 struct chart {

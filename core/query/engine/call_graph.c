@@ -28,7 +28,7 @@ bool side_has_item_arcs(const struct side *side)
            side->keying.grouping != GROUP_ADDRESS;
 }
 
-static void add_edge(struct edge *sum, const struct edge *edge)
+static void add_edge(struct graph_edge *sum, const struct graph_edge *edge)
 {
     add_known(&sum->cost, edge->cost);
     add_known(&sum->calls, edge->calls);
@@ -44,7 +44,7 @@ static void copy_edges(const struct graph *functions, const vertex_id *vertex_of
     for (size_t vertex = 1; vertex < items->vertices.count; vertex++)
         starts[vertex] += starts[vertex - 1];
     for (size_t i = 0; i < functions->edges.count; i++) {
-        struct edge edge = functions->edges.items[i];
+        struct graph_edge edge = functions->edges.items[i];
         edge.caller = vertex_of[edge.caller];
         edge.callee = vertex_of[edge.callee];
         items->edges.items[starts[edge.caller]++] = edge;
@@ -57,7 +57,7 @@ static void merge_repeats(edge_vector *edges, uint32_t *latest, bool drops_recur
 {
     uint32_t kept = 0, first_of_caller = 0;
     for (size_t i = 0; i < edges->count; i++) {
-        const struct edge edge = edges->items[i];
+        const struct graph_edge edge = edges->items[i];
         if (kept && edges->items[kept - 1].caller != edge.caller)
             first_of_caller = kept;
         if (latest[edge.callee] > first_of_caller) {

@@ -71,7 +71,7 @@ static bool count_stacks_once(struct side *side, const uint32_t *marks, struct c
     if (!side_has_stacks(side)) {
         const struct graph *graph = side_graph(side, diag);
         for (size_t i = 0; graph && i < graph->edges.count; i++) {
-            const struct edge *edge = &graph->edges.items[i];
+            const struct graph_edge *edge = &graph->edges.items[i];
             const item_id caller = key_of_function(&side->keying, graph->vertices.keys[edge->caller]);
             const item_id callee = key_of_function(&side->keying, graph->vertices.keys[edge->callee]);
             if (caller != callee && marks[caller] && marks[callee] && edge->cost > 0) {

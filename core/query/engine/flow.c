@@ -65,7 +65,7 @@ static void weigh_edges(struct analysis *analysis)
             (struct vertex_flow){.size = positive(lacks_total ? costs->self : costs->total), .main_edge = NO_ID};
     }
     for (size_t i = 0; i < graph->edges.count; i++) {
-        const struct edge *edge = &graph->edges.items[i];
+        const struct graph_edge *edge = &graph->edges.items[i];
         if (edge->caller == edge->callee)
             continue;
         analysis->intakes[edge->callee].calls += positive(edge->calls);
@@ -74,7 +74,7 @@ static void weigh_edges(struct analysis *analysis)
             flow->vertices[edge->caller].size += positive(edge->cost);
     }
     for (size_t i = 0; i < graph->edges.count; i++) {
-        const struct edge *edge = &graph->edges.items[i];
+        const struct graph_edge *edge = &graph->edges.items[i];
         const struct intake *intake = &analysis->intakes[edge->callee];
         flow->edges[i] = (struct edge_flow){0, 0};
         if (edge->caller == edge->callee)
@@ -154,7 +154,7 @@ static void find_roots(struct analysis *analysis)
         if (!analysis->marks[flow->order[i]])
             mark_component(analysis, flow->order[i]);
     for (size_t i = 0; i < graph->edges.count; i++) {
-        const struct edge *edge = &graph->edges.items[i];
+        const struct graph_edge *edge = &graph->edges.items[i];
         const bool enters = analysis->marks[edge->caller] != analysis->marks[edge->callee];
         struct intake *intake = &analysis->intakes[analysis->marks[edge->callee] - 1];
         intake->calls += positive(edge->calls);
@@ -182,7 +182,7 @@ static void choose_main_edges(struct analysis *analysis)
         analysis->intakes[i].weight = flow->vertices[i].is_root ? flow->vertices[i].from_outside : -1;
     }
     for (uint32_t i = 0; i < graph->edges.count; i++) {
-        const struct edge *edge = &graph->edges.items[i];
+        const struct graph_edge *edge = &graph->edges.items[i];
         double *heaviest = &analysis->intakes[edge->callee].weight;
         if (position[edge->caller] < position[edge->callee] && flow->edges[i].weight > *heaviest) {
             *heaviest = flow->edges[i].weight;

@@ -22,7 +22,7 @@ static vertex_id vertex_of(struct collector *vertices, function_id function)
     return collector_find(vertices, function);
 }
 
-static bool add_edge(struct gatherer *gatherer, struct edge edge, function_id caller, function_id callee)
+static bool add_edge(struct gatherer *gatherer, struct graph_edge edge, function_id caller, function_id callee)
 {
     edge.caller = vertex_of(&gatherer->vertices, caller);
     edge.callee = vertex_of(&gatherer->vertices, callee);
@@ -30,11 +30,11 @@ static bool add_edge(struct gatherer *gatherer, struct edge edge, function_id ca
 }
 
 /* NULL on failure. */
-static struct edge *edge_of_arc(struct gatherer *gatherer, arc_id id)
+static struct graph_edge *edge_of_arc(struct gatherer *gatherer, arc_id id)
 {
     if (!gatherer->edge_of_arc.of[id]) {
         const struct arc *arc = &gatherer->profile->arcs.items[id];
-        const struct edge edge = {.site = arc->caller, .cost = NAN, .calls = NAN};
+        const struct graph_edge edge = {.site = arc->caller, .cost = NAN, .calls = NAN};
         if (!add_edge(gatherer, edge, gatherer->profile->sites.items[arc->caller].function, arc->callee) ||
             !diag_allocated(gatherer->diag, vector_push(&gatherer->arcs, id)))
             return NULL;
@@ -55,7 +55,7 @@ static bool add_arcs(struct gatherer *gatherer, enum quantity quantity, enum fac
     struct series_cursor cursor = side_series(gatherer->side, quantity, fact, EVERY_SERIES);
     while (series_next_batch(&cursor, gatherer->diag) && expect_edges(gatherer, cursor.count))
         for (size_t i = 0; i < cursor.count; i++) {
-            struct edge *edge = edge_of_arc(gatherer, cursor.keys[i]);
+            struct graph_edge *edge = edge_of_arc(gatherer, cursor.keys[i]);
             if (!edge)
                 return false;
             if (fact == FACT_ARC_IS_ESTIMATE)
@@ -88,7 +88,7 @@ static bool add_arcs_of_stacks(struct gatherer *gatherer)
     bool ok = frames && frames_list_arcs(frames, &keying, &arcs, gatherer->diag);
     for (size_t i = 0; ok && i < arcs.count; i++) {
         const struct frame_arc *arc = &arcs.items[i];
-        const struct edge edge = {.site = arc->site, .cost = arc->costs.total, .calls = arc->costs.calls};
+        const struct graph_edge edge = {.site = arc->site, .cost = arc->costs.total, .calls = arc->costs.calls};
         ok = add_edge(gatherer, edge, arc->caller, arc->callee);
     }
     vector_free(&arcs);
@@ -185,7 +185,7 @@ const struct graph *side_graph_with_places(struct side *side, struct diag *diag)
     return side_graph(side, diag) && gather_places(side, side->graph, diag) ? side->graph : NULL;
 }
 
-struct costs edge_costs(const struct edge *edge, const struct costs *callee)
+struct costs edge_costs(const struct graph_edge *edge, const struct costs *callee)
 {
     struct costs costs = UNKNOWN_COSTS;
     costs.total = edge->cost;
@@ -206,7 +206,7 @@ struct costs edge_costs(const struct edge *edge, const struct costs *callee)
 
 size_t graph_memory(const struct graph *graph)
 {
-    return graph ? graph->vertices.capacity * sizeof(struct costs) + graph->edges.capacity * sizeof(struct edge) +
+    return graph ? graph->vertices.capacity * sizeof(struct costs) + graph->edges.capacity * sizeof(struct graph_edge) +
                        graph->places.capacity * sizeof(struct place)
                  : 0;
 }

@@ -7,14 +7,14 @@
 typedef uint32_t vertex_id; /* a row of `vertices` */
 
 /* Two vertices may have several edges between them, one for each site. */
-struct edge {
+struct graph_edge {
     vertex_id caller, callee;
     site_id site;
     uint8_t cost_estimate, calls_estimate; /* enum estimate */
     double cost, calls;                    /* NaN where unknown */
 };
 
-typedef VECTOR(struct edge) edge_vector;
+typedef VECTOR(struct graph_edge) edge_vector;
 
 /* A part of a vertex's self cost. */
 struct place {
@@ -40,19 +40,19 @@ bool graph_apply_lenses(struct graph *graph, struct side *side, struct diag *dia
 bool graph_sum(struct side *side, const struct keying *keying, struct cost_table *table, struct diag *diag);
 
 /* An edge's figures as a row's. Self is known only where the callee's own figures leave no doubt. */
-struct costs edge_costs(const struct edge *edge, const struct costs *callee);
+struct costs edge_costs(const struct graph_edge *edge, const struct costs *callee);
 /* Accepts NULL. */
 size_t graph_memory(const struct graph *graph);
 void graph_clear(struct graph *graph);
 
 enum heading { TO_CALLEES, TO_CALLERS, HEADINGS };
 
-static inline vertex_id edge_far_end(const struct edge *edge, enum heading heading)
+static inline vertex_id edge_far_end(const struct graph_edge *edge, enum heading heading)
 {
     return heading == TO_CALLEES ? edge->callee : edge->caller;
 }
 
-static inline vertex_id edge_near_end(const struct edge *edge, enum heading heading)
+static inline vertex_id edge_near_end(const struct graph_edge *edge, enum heading heading)
 {
     return heading == TO_CALLEES ? edge->caller : edge->callee;
 }

@@ -108,7 +108,7 @@ static bool hand_over_self(struct hider *hider)
             graph->places.items[kept++] = graph->places.items[i];
     graph->places.count = kept;
     for (size_t i = 0; i < graph->edges.count; i++) {
-        const struct edge *edge = &graph->edges.items[i];
+        const struct graph_edge *edge = &graph->edges.items[i];
         if (hider->along_edge[i].self != 0 && !give_self(graph, edge->caller, edge->site, hider->along_edge[i]))
             return diag_out_of_memory(hider->lens->diag);
     }
@@ -137,7 +137,7 @@ static bool bridge(struct bridger *bridger, uint32_t entry)
 {
     static const double negligible = 1e-6;
     const struct flow *flow = &bridger->lens->flow;
-    const struct edge *edges = flow->graph->edges.items;
+    const struct graph_edge *edges = flow->graph->edges.items;
     size_t steps = 0;
     bridger->queue.count = 0;
     bool ok = vector_push(&bridger->queue, (struct crossing){edges[entry].callee, flow->edges[entry].portion});
@@ -147,7 +147,7 @@ static bool bridge(struct bridger *bridger, uint32_t entry)
         for (const uint32_t *id = callees.begin; ok && id != callees.end; id++) {
             if (steps++ == bridger->steps_for_each)
                 return bridger->is_cut = true;
-            struct edge edge = edges[*id];
+            struct graph_edge edge = edges[*id];
             const double share = crossing.share * flow->edges[*id].portion;
             if (bridger->lens->is_match[edge.callee]) {
                 ok = share < negligible || vector_push(&bridger->queue, (struct crossing){edge.callee, share});
@@ -177,7 +177,7 @@ static bool bridge_all(struct bridger *bridger)
     bridger->steps_for_each = FEWEST_STEPS + (SPARE_STEPS + graph->edges.count) / (entries ? entries : 1);
     bool ok = true;
     for (uint32_t i = 0; ok && i < graph->edges.count; i++) {
-        const struct edge *edge = &graph->edges.items[i];
+        const struct graph_edge *edge = &graph->edges.items[i];
         if (!is_hidden[edge->caller])
             ok = diag_allocated(bridger->lens->diag,
                                 is_hidden[edge->callee] ? bridge(bridger, i) : vector_push(&bridger->edges, *edge)) &&

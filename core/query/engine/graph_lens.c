@@ -100,7 +100,7 @@ static void scale_edges(struct graph *graph, const struct chances *chances)
 {
     size_t kept = 0;
     for (size_t i = 0; i < graph->edges.count; i++) {
-        struct edge edge = graph->edges.items[i];
+        struct graph_edge edge = graph->edges.items[i];
         const double share = kept_share(chances, chances->above[edge.caller], chances->below[edge.callee]);
         scale_figure(&edge.cost, &edge.cost_estimate, share);
         scale_figure(&edge.calls, &edge.calls_estimate, share);

@@ -72,7 +72,7 @@ static void add_self(struct summer *summer, vertex_id vertex, site_id site, doub
         add_known(&summer->rows.table->now[row].self, self);
 }
 
-static void add_call(struct summer *summer, const struct edge *edge)
+static void add_call(struct summer *summer, const struct graph_edge *edge)
 {
     const uint32_t key = key_of_place(summer, edge->caller, edge->site);
     const bool stays = is_whole_functions(summer->keying) && key == key_of_place(summer, edge->callee, NO_ID);

@@ -29,7 +29,7 @@ static struct costs costs_of_vertex(const struct growth *growth, vertex_id verte
     return costs;
 }
 
-static struct costs costs_of_edge(const struct growth *growth, const struct edge *edge)
+static struct costs costs_of_edge(const struct growth *growth, const struct graph_edge *edge)
 {
     struct costs costs = edge_costs(edge, &growth->graph->vertices.now[edge->callee]);
     costs_divide(&costs, growth->divisor);
@@ -76,7 +76,7 @@ static void grow_callers(struct growth *growth, vertex_id vertex, const struct c
 {
     const struct edge_range callers = flow_edges(growth->flow, vertex, TO_CALLERS);
     for (const uint32_t *id = callers.begin; id != callers.end; id++) {
-        const struct edge *edge = &growth->graph->edges.items[*id];
+        const struct graph_edge *edge = &growth->graph->edges.items[*id];
         struct costs part =
             edge->caller == vertex ? UNKNOWN_COSTS : split_costs(*costs, growth->flow->edges[*id].portion);
         if (is_root) {
@@ -122,7 +122,7 @@ static struct dealing deal(const struct growth *growth, vertex_id vertex, double
 
 static void add_callee(struct growth *growth, uint32_t id, double share, const struct dealing *dealing)
 {
-    const struct edge *edge = &growth->graph->edges.items[id];
+    const struct graph_edge *edge = &growth->graph->edges.items[id];
     const struct edge_flow *flow = &growth->flow->edges[id];
     const struct costs callee = costs_of_vertex(growth, edge->callee);
     const double size = growth->flow->vertices[edge->callee].size;

@@ -1,6 +1,6 @@
 /* Turns the words of a selection's lenses into tests on sites and functions. */
-#include "core/query/engine/choices.h"
 #include "core/query/engine/engine.h"
+#include "core/query/engine/known_names.h"
 #include "core/query/pattern.h"
 
 /* Kept while any plan has it, so that one more lens does not match all names against the others again. */
@@ -80,11 +80,11 @@ static bool has_item_called(const struct items *items, struct slice name)
 static bool keep_only(struct plan *plan, const struct items *groups, struct slice name, struct diag *diag)
 {
     if (!has_item_called(groups, name)) {
-        struct choices choices = {0};
+        struct known_names choices = {0};
         for (item_id item = 0; item < groups->count; item++)
             if (!slice_is(items_name(groups, item), "[hidden]"))
-                choices_add(&choices, items_name(groups, item));
-        return choices_refuse(&choices, items_grouping_name(groups), name, diag);
+                known_names_add(&choices, items_name(groups, item));
+        return known_names_refuse(&choices, items_grouping_name(groups), name, diag);
     }
     const char *copy = arena_copy(&plan->texts, name);
     if (!copy)

@@ -1,6 +1,6 @@
 /* Applies lenses, zoom and folding to every stack of a profile, in one pass from the root down. */
-#include "core/query/engine/choices.h"
 #include "core/query/engine/engine.h"
+#include "core/query/engine/known_names.h"
 
 /* What is known of the stack that ends at a node. */
 struct trail {
@@ -105,7 +105,7 @@ static bool check_zoom(const struct shaper *shaper, struct diag *diag)
     }
     if (deepest == shaper->zoom_length)
         return true;
-    struct choices choices = {0};
+    struct known_names choices = {0};
     struct strings seen = {0};
     for (node_id node = 1; node < profile->nodes.count; node++) {
         const struct node *next = &profile->nodes.items[node];
@@ -114,11 +114,11 @@ static bool check_zoom(const struct shaper *shaper, struct diag *diag)
         const struct slice group = group_name(shaper, next->site);
         const struct slice name = group.length ? group : function_name(shaper, next->site);
         if (strings_intern(&seen, name) == choices.count)
-            choices_add(&choices, name);
+            known_names_add(&choices, name);
     }
     strings_free(&seen);
-    return choices_refuse(&choices, deepest ? "callee to zoom to called" : "root to zoom to called",
-                          shaper->plan->zoom.items[deepest], diag);
+    return known_names_refuse(&choices, deepest ? "callee to zoom to called" : "root to zoom to called",
+                              shaper->plan->zoom.items[deepest], diag);
 }
 
 static bool shape_nodes(struct shaper *shaper, struct diag *diag)
