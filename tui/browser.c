@@ -31,6 +31,7 @@ static void handle_key(struct session *session, key_code key)
         session->overlay->handle_key(session, key);
     else
         command_run(session, key);
+    work_end(&session->work);
     session_say_failure(session);
 }
 

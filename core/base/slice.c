@@ -159,9 +159,22 @@ static struct slice take_significant_digits(struct slice *text)
     return digits;
 }
 
+/* How much two texts share at their start, short of any number that they part in. */
+static size_t shared_start(struct slice a, struct slice b)
+{
+    const size_t most = a.length < b.length ? a.length : b.length;
+    size_t length = 0;
+    while (length + sizeof(uint64_t) <= most && memcmp(a.data + length, b.data + length, sizeof(uint64_t)) == 0)
+        length += sizeof(uint64_t);
+    while (length > 0 && is_digit(a.data[length - 1]))
+        length--;
+    return length;
+}
+
 int slice_compare_natural(struct slice a, struct slice b)
 {
-    struct slice left = a, right = b;
+    const size_t shared = shared_start(a, b);
+    struct slice left = slice_from(a, shared), right = slice_from(b, shared);
     while (left.length && right.length) {
         if (is_digit(*left.data) && is_digit(*right.data)) {
             const struct slice x = take_significant_digits(&left), y = take_significant_digits(&right);

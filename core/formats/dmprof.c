@@ -112,7 +112,7 @@ static bool read_dumps(struct process *process)
 {
     struct reading *reading = process->reading;
     const bool has_buckets = process->files.buckets.count > 0;
-    const struct piece_plan plan = {.read = parse_dump, .join = enter_dump, .context = process};
+    const struct piece_plan plan = {.read = parse_dump, .join = enter_dump, .context = process, .most_workers = 2};
     if (!dmprof_open_ledger(&process->ledger, reading, has_buckets ? &process->buckets : NULL, process->components) ||
         !read_pieces(reading, process->files.dumps.count, &plan))
         return false;

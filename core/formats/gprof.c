@@ -121,6 +121,7 @@ static bool gprof_read(struct reading *reading, struct stream *stream)
         .read = parse_block,
         .join = join_block,
         .context = &state,
+        .most_workers = 2,
         .cut = cut_between_entries,
         .block_size = BLOCK_SIZE,
     };

@@ -87,7 +87,7 @@ static bool sort_many_children(struct tree *tree, uint32_t count, struct diag *d
     const struct cost_table *children = &tree->growers[SIDE_NOW].children;
     const uint32_t *ranks = items_ranks(tree->sums->plan->items, diag);
     uint64_t *keys = memory_alloc(count, sizeof *keys);
-    bool ok = ranks && keys;
+    bool ok = ranks && keys && diag_step(diag, count);
     for (uint32_t row = 0; ok && row < count; row++)
         keys[row] = ranks[children->keys[row]];
     ok = ok && sort_ids_by_key(tree->order.items, count, keys);
@@ -98,7 +98,7 @@ static bool sort_many_children(struct tree *tree, uint32_t count, struct diag *d
         keys[row] = ~sort_key_of_double(leading_cost(tree, &children->now[row]));
     ok = ok && sort_ids_by_key(tree->order.items, count, keys);
     memory_free(keys);
-    return ranks && diag_allocated(diag, ok);
+    return diag_step(diag, count) && diag_allocated(diag, ok);
 }
 
 /* Ranking all names pays only where the children are a good part of all items. */

@@ -4,6 +4,7 @@
 Each figure is the worst of several presses in the flat view under xterm-256color. Exits 1 if one is over its budget.
 """
 import argparse
+import contextlib
 import fcntl
 import os
 import random
@@ -56,8 +57,14 @@ class Browser:
         os.write(self.terminal, keys.encode())
         return len(self.listen(IDLE_SECONDS))
 
+    def listen_to_the_end(self) -> None:
+        with contextlib.suppress(OSError):  # which is how a terminal tells that its program has gone
+            while self.listen(PATIENCE_SECONDS):
+                pass
+
     def close(self) -> None:
-        os.write(self.terminal, b"q")
+        self.process.terminate()
+        self.listen_to_the_end()
         self.process.wait(PATIENCE_SECONDS)
         os.close(self.terminal)
 

@@ -72,8 +72,14 @@ void work_init(struct work *work, struct terminal *terminal, struct canvas *canv
 
 void work_begin(struct work *work)
 {
-    work->next_look = work->next_line = 1000 * clock_seconds() + WORK_QUIET_MILLISECONDS;
+    work->quiet_until = work->next_look = work->next_line = 1000 * clock_seconds() + WORK_QUIET_MILLISECONDS;
     work->progress.cancelled = false;
     work->progress.subject = NULL;
     progress_begin(&work->progress, 0);
+}
+
+void work_end(struct work *work)
+{
+    if (!work->progress.cancelled && 1000 * clock_seconds() >= work->quiet_until)
+        terminal_wants_stop(work->terminal);
 }

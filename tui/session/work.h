@@ -10,6 +10,7 @@ struct work {
     struct terminal *terminal;
     struct canvas *canvas;
     double next_look, next_line; /* when to look for ^C and to draw, in milliseconds */
+    double quiet_until;
     bool is_reading;
 };
 
@@ -18,5 +19,7 @@ enum { WORK_QUIET_MILLISECONDS = 200 };
 void work_init(struct work *work, struct terminal *terminal, struct canvas *canvas);
 /* Call it before anything that may take long. */
 void work_begin(struct work *work);
+/* Drops a ^C that came too late to stop long work, and would otherwise quit. */
+void work_end(struct work *work);
 
 #endif

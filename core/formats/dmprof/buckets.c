@@ -126,7 +126,7 @@ static void join_block(struct piece *piece)
 bool dmprof_read_buckets(struct buckets *buckets, struct reading *reading, const source_list *files)
 {
     const struct piece_plan plan = {
-        .read = parse_block, .join = join_block, .context = buckets, .block_size = BLOCK_SIZE};
+        .read = parse_block, .join = join_block, .context = buckets, .most_workers = 2, .block_size = BLOCK_SIZE};
     const struct bucket unlisted = {.stack = address_tree_add(&buckets->stacks, NULL, 0), .type = NO_ID};
     diag_allocated(reading->diag, unlisted.stack != NO_ID && vector_push(&buckets->list, unlisted));
     for (size_t i = 0; i < files->count && diag_ok(reading->diag); i++) {

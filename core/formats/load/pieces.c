@@ -214,14 +214,35 @@ static size_t start_workers(struct crew *crew, pthread_t *workers, size_t wanted
     return started;
 }
 
+/* A worker holds a block and what it makes of it, and all of them together should hold a small share of the input.
+ * A pipe has no size, and two workers keep up with it. */
+static size_t workers_worth_their_blocks(struct source *file)
+{
+    enum { FEWEST = 2, BLOCKS_FOR_ONE_MORE = 8 };
+    return FEWEST + (size_t)(source_status(file).size / USUAL_BLOCK_SIZE / BLOCKS_FOR_ONE_MORE);
+}
+
+static size_t at_most(size_t count, size_t limit)
+{
+    return count < limit ? count : limit;
+}
+
+static size_t count_workers(const struct crew *crew)
+{
+    size_t count = at_most(crew->reading->options->jobs, MOST_WORKERS);
+    if (crew->plan->most_workers)
+        count = at_most(count, crew->plan->most_workers);
+    if (!crew->stream)
+        count = at_most(count, crew->piece_count);
+    else if (crew->plan->block_size == 0 && crew->reading->file_count == 1)
+        count = at_most(count, workers_worth_their_blocks(crew->reading->files[0]));
+    return count ? count : 1;
+}
+
 static bool run_crew(struct crew *crew)
 {
     struct diag *diag = crew->reading->diag;
-    size_t others = crew->reading->options->jobs > 1 ? crew->reading->options->jobs - 1 : 0;
-    if (others > MOST_WORKERS)
-        others = MOST_WORKERS;
-    if (!crew->stream && others >= crew->piece_count)
-        others = crew->piece_count - 1;
+    const size_t others = count_workers(crew) - 1;
     crew->slot_count = others + 1 + (others > 0);
     crew->slots = memory_zeroed(crew->slot_count, sizeof *crew->slots);
     if (!diag_allocated(diag, crew->slots != NULL))

@@ -25,6 +25,8 @@ struct piece_plan {
      * merges. It may change the context, add to the piece's builder, and frees `result`. */
     void (*join)(struct piece *piece);
     void *context;
+    /* 0 for any number. Where join() takes as long as read(), more than two would only cost memory. */
+    unsigned most_workers;
 
     /* For read_blocks(): the length of the longest start of `data` that is whole records, or 0 if there is none.
      * NULL cuts after a line. */
