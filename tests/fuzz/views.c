@@ -216,15 +216,13 @@ static void export_view(struct visit *self)
                             .state = &self->state,
                             .format = (enum export_format)roll(self->dice, EXPORT_TSV + 1),
                             .display = self->display};
-    FILE *stream = open_output();
-    const bool is_written = settle(self, export_to_stream(&export, stream, "output", &self->diag));
-    const struct slice written = close_output(stream);
-    if (!is_written)
+    if (!settle(self, export_to_text(&export, OUTPUT_SIZE, fresh_text(self), &self->diag)))
         return;
+    const struct slice written = text_slice(&self->text);
     REQUIRE(utf8_is_valid(written));
     if (export.format == EXPORT_TEXT)
         check_printable(written);
-    if (export.format == EXPORT_JSON)
+    if (export.format == EXPORT_JSON && written.length <= OUTPUT_SIZE)
         check_json(written);
 }
 

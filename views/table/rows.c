@@ -10,7 +10,10 @@ size_t table_row_count(const struct table *table)
 
 struct cell table_cell(const struct table *table, size_t row, size_t column)
 {
-    return entry_cell(table, column, table->rows.items[row]);
+    struct cell cell = entry_cell(table, column, table->rows.items[row]);
+    if (isinf(cell.number)) /* a quotient by next to nothing */
+        cell.is_known = cell.is_estimate = false;
+    return cell;
 }
 
 struct slice table_row_name(const struct table *table, size_t row)
