@@ -1,4 +1,5 @@
 /* Collapsed stacks: one a line, root first, frames parted by ';', and then a number. */
+#include "core/base/compare.h"
 #include "core/base/limits.h"
 #include "core/base/number.h"
 #include "core/formats/load/pieces.h"
@@ -109,14 +110,13 @@ static void take_location(struct slice *frame, struct slice *file, uint32_t *lin
     if (open == SLICE_NOT_FOUND || open == 0 || frame->data[open - 1] != ' ')
         return;
     struct slice inside = {frame->data + open + 1, frame->length - open - 2};
-    const size_t colon = slice_find_last_byte(inside, ':');
-    uint64_t number = 0;
-    const bool has_line = colon != SLICE_NOT_FOUND && number_parse_u64(slice_from(inside, colon + 1), &number);
-    if (inside.length == 0 || slice_has(inside, ")") ||
-        (!has_line && slice_has(inside, " ") && !slice_starts(inside, "<")))
+    if (inside.length == 0 || slice_has(inside, ")"))
         return;
-    *file = has_line ? slice_head(inside, colon) : inside;
-    *line = has_line && number <= UINT32_MAX ? (uint32_t)number : 0;
+    uint64_t number = 0;
+    if (!number_take_suffix(&inside, ':', &number) && slice_has(inside, " ") && !slice_starts(inside, "<"))
+        return;
+    *file = inside;
+    *line = number <= UINT32_MAX ? (uint32_t)number : 0;
     *frame = slice_trim_end(slice_head(*frame, open));
 }
 
@@ -175,7 +175,7 @@ static size_t frame_length(struct slice rest)
 
 static size_t shared_length(struct slice a, struct slice b)
 {
-    const size_t most = a.length < b.length ? a.length : b.length;
+    const size_t most = MIN(a.length, b.length);
     size_t length = 0;
     while (length + 32 <= most && memcmp(a.data + length, b.data + length, 32) == 0)
         length += 32;

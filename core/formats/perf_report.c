@@ -6,6 +6,7 @@
 #include "core/formats/perf_report/bare_rows.h"
 #include "core/formats/perf_report/metrics.h"
 #include "core/formats/reader.h"
+#include "core/formats/shared/pasted_text.h"
 #include "core/formats/shared/perf_words.h"
 
 struct parser {
@@ -126,22 +127,6 @@ static bool read_bare_row(struct parser *parser, struct slice line)
     return report_add_row(section, parser->builder, &row.cells, parser->diag, where);
 }
 
-/* Wikis and mails keep columns aligned with no-break spaces. */
-static struct slice with_plain_spaces(struct parser *parser, struct slice line)
-{
-    static const char no_break_space[] = "\xc2\xa0";
-    if (!slice_has(line, no_break_space))
-        return line;
-    text_truncate(&parser->plain_line, 0);
-    for (struct slice before; slice_split(line, no_break_space, &before, &line);) {
-        text_append(&parser->plain_line, before);
-        text_append_byte(&parser->plain_line, ' ');
-    }
-    text_append(&parser->plain_line, line);
-    diag_allocated(parser->diag, !parser->plain_line.failed);
-    return text_slice(&parser->plain_line);
-}
-
 static bool read_line(struct parser *parser, struct slice line)
 {
     struct report_layout layout;
@@ -161,8 +146,10 @@ static bool read_stream(struct reading *reading, struct stream *stream)
         .builder = reading->builder, .stream = stream, .diag = reading->diag, .open = {.event_count = NAN}};
     const struct slice head = slice_head(stream_peek(stream, SOURCE_HEAD_SIZE), SOURCE_HEAD_SIZE);
     parser.has_headings = has_headings(head) || !has_bare_rows(head);
-    for (struct slice line; stream_line(stream, &line) && read_line(&parser, with_plain_spaces(&parser, line));)
+    for (struct slice line;
+         stream_line(stream, &line) && read_line(&parser, with_plain_spaces(line, &parser.plain_line));)
         continue;
+    diag_allocated(reading->diag, !parser.plain_line.failed);
     const struct where where = {stream->name, 0};
     if (close_section(&parser) && parser.sections.count == 0)
         diag_fail(reading->diag, where, "the report has no rows");

@@ -5,6 +5,7 @@
 #include <cjson/cJSON.h>
 #include <errno.h>
 
+#include "core/base/compare.h"
 #include "core/base/demangle.h"
 #include "core/base/number.h"
 #include "core/base/sort.h"
@@ -120,15 +121,10 @@ static bool place_in_sections(const struct lookup *lookup, const cJSON *entry, q
 /* The position in `order` of the first query whose value is at least `value`. */
 static size_t first_at_least(const query_vector *queries, const id_vector *order, uint64_t value)
 {
-    size_t low = 0, high = order->count;
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-        if (queries->items[order->items[middle]].value < value)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    struct bisection search = {.high = order->count};
+    while (bisection_goes_on(&search))
+        bisection_narrow(&search, queries->items[order->items[search.middle]].value < value);
+    return search.low;
 }
 
 /* Rows are "VALUE LETTER name" for names and "VALUE path" for files. A return address belongs to the row strictly

@@ -1,4 +1,5 @@
 /* Finding the profiles in a folder, and offering a choice if there are several. */
+#include "core/base/compare.h"
 #include "core/base/sort.h"
 #include "core/formats/load/detect.h"
 #include "core/formats/load/runs.h"
@@ -180,33 +181,26 @@ static bool describe_choice(const struct run *run, struct arena *arena, struct c
 static int compare_newest_first(const void *context, uint32_t a, uint32_t b)
 {
     const struct choice *list = context;
-    return (list[a].modified < list[b].modified) - (list[a].modified > list[b].modified);
+    return THREE_WAY(list[b].modified, list[a].modified);
 }
 
 static bool list_choices(const struct runs *runs, struct choices *choices)
 {
-    const size_t count = runs->list.count;
-    struct choice *unsorted = arena_alloc(&choices->arena, count * sizeof *unsorted);
-    uint32_t *order = arena_alloc(&choices->arena, count * sizeof *order);
-    if (!unsorted || !order || !vector_reserve(&choices->list, count))
-        return false;
-    for (uint32_t i = 0; i < count; i++) {
-        order[i] = i;
-        if (!describe_choice(&runs->list.items[i], &choices->arena, &unsorted[i]))
+    for (size_t i = 0; i < runs->list.count; i++) {
+        struct choice choice;
+        if (!describe_choice(&runs->list.items[i], &choices->arena, &choice) || !vector_push(&choices->list, choice))
             return false;
     }
-    if (!sort_ids(order, count, compare_newest_first, unsorted))
-        return false;
-    for (size_t i = 0; i < count; i++)
-        choices->list.items[choices->list.count++] = unsorted[order[i]];
-    return true;
+    return sort_items(choices->list.items, sizeof *choices->list.items, choices->list.count, compare_newest_first);
 }
 
 static void offer_choice(const struct source *folder, const struct runs *runs, struct choices *choices,
                          struct diag *diag)
 {
-    if (choices && !diag_allocated(diag, list_choices(runs, choices)))
+    if (choices && !diag_allocated(diag, list_choices(runs, choices))) {
+        choices->list.count = 0;
         return;
+    }
     diag_usage(diag, "%s holds %zu profiles; name one of them, such as %s",
                strcmp(folder->name, ".") == 0 ? "this folder" : folder->name, runs->list.count,
                (choices ? choices->list.items[0].name : runs->list.items[0].named_after->name));

@@ -3,6 +3,7 @@
 
 #include <sched.h>
 
+#include "core/base/compare.h"
 #include "core/base/limits.h"
 #include "core/formats/load/detect.h"
 #include "core/formats/load/runs.h"
@@ -29,7 +30,7 @@ static void begin_progress(const struct runs *runs, struct progress *progress)
     uint64_t total = 0, file_count = 0;
     for (size_t i = 0; progress && i < runs->list.count; i++) {
         const source_list *files = &runs->list.items[i].files;
-        const size_t measured = files->count < MOST_FILES_MEASURED ? files->count : MOST_FILES_MEASURED;
+        const size_t measured = MIN(files->count, MOST_FILES_MEASURED);
         uint64_t size = 0;
         for (size_t file = 0; file < measured; file++)
             size += source_status(files->items[file]).size;

@@ -1,4 +1,5 @@
 /* From memcheck's records and summaries to metrics. Each process is a thread. */
+#include "core/base/compare.h"
 #include "core/formats/memcheck/report.h"
 
 enum measure {
@@ -90,8 +91,7 @@ static void add_leaks(struct build *build, const struct checked_process *process
         if (build->leak_columns[metric] == NO_ID)
             continue;
         const double stated = summary_total(process, &leak_metrics[metric]);
-        builder_state_total(build->builder, scope, build->leak_columns[metric],
-                            stated > sums[metric] ? stated : sums[metric], 0);
+        builder_state_total(build->builder, scope, build->leak_columns[metric], MAX(stated, sums[metric]), 0);
     }
     const bool summary_has_leaks = summary_total(process, &leak_metrics[0]) > 0;
     build->has_leaks |= summary_has_leaks || sums[0] > 0;

@@ -3,6 +3,8 @@
 
 #include <stdio.h>
 
+#include "core/base/compare.h"
+
 /* The words of a packed sample. */
 enum { PROBE, COUNTER_COUNT, TICKS, COUNTERS };
 
@@ -100,7 +102,7 @@ static void count_step(struct xpedite_thread *thread, node_id transaction, const
     if (to[TICKS] < from[TICKS])
         diag_warn(thread->diag, NOWHERE,
                   "the clock runs backwards between two probes, so some steps take negative time");
-    const uint64_t shared = from[COUNTER_COUNT] < to[COUNTER_COUNT] ? from[COUNTER_COUNT] : to[COUNTER_COUNT];
+    const uint64_t shared = MIN(from[COUNTER_COUNT], to[COUNTER_COUNT]);
     declare_counters(thread, shared);
     for (size_t i = 0; i < shared; i++)
         builder_add_to(thread->builder, thread->counters[i], node, difference(to[COUNTERS + i], from[COUNTERS + i]));
