@@ -89,7 +89,7 @@ static void return_block(struct file *file, struct scanned_block *block)
 {
     for (size_t i = 0; block && i < COUNT_OF(file->spare_blocks); i++)
         block = atomic_exchange(&file->spare_blocks[i], block);
-    scanned_block_free(block);
+    callgrind_block_free(block);
 }
 
 static void scan_block(struct piece *piece)
@@ -132,7 +132,7 @@ static bool read_file(struct reading *reading, struct stream *stream)
     if (diag_allocated(reading->diag, callgrind_parser_init(parser, stream->name)))
         read_blocks(reading, stream, &plan);
     for (size_t i = 0; i < COUNT_OF(file.spare_blocks); i++)
-        scanned_block_free(file.spare_blocks[i]);
+        callgrind_block_free(file.spare_blocks[i]);
     if (diag_ok(reading->diag)) {
         parser->builder = reading->builder;
         parser->diag = reading->diag;

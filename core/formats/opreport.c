@@ -40,7 +40,7 @@ static bool is_telltale(struct slice line)
     return opreport_parse_heading(line, &layout) || slice_starts(line, "opreport error: ");
 }
 
-static enum certainty opreport_probe(const struct source_head *head)
+static enum certainty probe(const struct source_head *head)
 {
     return some_pasted_line(head->text, is_telltale) ? TABLE_IN_TEXT : NOT_MINE;
 }
@@ -307,7 +307,7 @@ static bool read_table(struct table *table)
     return diag_ok(stream->diag);
 }
 
-static bool opreport_read(struct reading *reading, struct stream *stream)
+static bool read_stream(struct reading *reading, struct stream *stream)
 {
     struct table table = {
         .builder = reading->builder,
@@ -332,8 +332,8 @@ static bool opreport_read(struct reading *reading, struct stream *stream)
 const struct reader reader_opreport = {
     .name = "opreport",
     .summary = "OProfile's tables of symbols or images, and its call graphs",
-    .probe = opreport_probe,
-    .read_stream = opreport_read,
+    .probe = probe,
+    .read_stream = read_stream,
     .mode = STREAM_TEXT,
     .advice =
         {

@@ -26,7 +26,8 @@ static bool has_headings(struct slice rest)
     for (struct slice line; slice_take_line(&rest, &line);) {
         struct slice after = rest, next = {0};
         struct report_layout layout;
-        if (report_may_be_heading(line) && slice_take_line(&after, &next) && report_parse_layout(line, next, &layout))
+        if (perf_report_may_be_heading(line) && slice_take_line(&after, &next) &&
+            perf_report_parse_layout(line, next, &layout))
             return true;
     }
     return false;
@@ -57,7 +58,7 @@ static bool close_section(struct parser *parser)
     if (!is_kept && parser->open.event_count > 0)
         diag_warn_partial(parser->diag, stream_where(parser->stream), "an event has no rows, and is left out");
     if (!is_kept)
-        report_section_free(&parser->open);
+        perf_report_section_free(&parser->open);
     parser->open = (struct report_section){.event_count = NAN};
     return diag_ok(parser->diag);
 }
@@ -85,10 +86,10 @@ static bool read_comment(struct parser *parser, struct slice comment)
     uint64_t count;
     if (slice_take(&rest, "# Samples:"))
         return close_section(parser) &&
-               diag_allocated(parser->diag, report_name_events(&parser->open, parser->builder, rest));
+               diag_allocated(parser->diag, perf_report_name_events(&parser->open, parser->builder, rest));
     if (slice_take(&rest, "# Event count (approx.):") && number_parse_u64(slice_trim(rest), &count))
         parser->open.event_count = (double)count;
-    else if (report_may_be_heading(comment))
+    else if (perf_report_may_be_heading(comment))
         text_append(&parser->heading, comment);
     perf_note_comment(parser->builder, comment);
     return diag_allocated(parser->diag, !parser->heading.failed);
@@ -97,8 +98,8 @@ static bool read_comment(struct parser *parser, struct slice comment)
 static bool read_row(struct parser *parser, struct slice line)
 {
     struct report_section *section = &parser->open;
-    const struct report_cells cells = report_cut_row(&section->layout, line);
-    const bool is_row = report_is_row(&section->layout, &cells);
+    const struct report_cells cells = perf_report_cut_row(&section->layout, line);
+    const bool is_row = perf_report_is_row(&section->layout, &cells);
     const struct where where = stream_where(parser->stream);
     const bool may_be_row = slice_has(line, "%") || (slice_trim(line).length && is_digit(*slice_trim(line).data));
     /* A paste often lacks its last newline, but perf's own output never does. */
@@ -106,7 +107,7 @@ static bool read_row(struct parser *parser, struct slice line)
         diag_warn_partial(parser->diag, where, "the last row has no line end and may be cut off, so it is left out");
         return true;
     }
-    return !is_row || report_add_row(section, parser->builder, &cells, parser->diag, where);
+    return !is_row || perf_report_add_row(section, parser->builder, &cells, parser->diag, where);
 }
 
 /* False at a second table too, of which nothing says what it counts. */
@@ -124,13 +125,13 @@ static bool read_bare_row(struct parser *parser, struct slice line)
     parser->last_bare_share = row.first_share;
     for (size_t column = 0; section->rows.count == 0 && column < REPORT_OTHER; column++)
         section->layout.has[column] = row.cells.of[column].length > 0;
-    return report_add_row(section, parser->builder, &row.cells, parser->diag, where);
+    return perf_report_add_row(section, parser->builder, &row.cells, parser->diag, where);
 }
 
 static bool read_line(struct parser *parser, struct slice line)
 {
     struct report_layout layout;
-    if (parser->heading.length && report_parse_layout(text_slice(&parser->heading), line, &layout) &&
+    if (parser->heading.length && perf_report_parse_layout(text_slice(&parser->heading), line, &layout) &&
         !start_table(parser, &layout))
         return false;
     text_truncate(&parser->heading, 0);
@@ -153,9 +154,9 @@ static bool read_stream(struct reading *reading, struct stream *stream)
     const struct where where = {stream->name, 0};
     if (close_section(&parser) && parser.sections.count == 0)
         diag_fail(reading->diag, where, "the report has no rows");
-    report_build(parser.sections.items, parser.sections.count, reading->builder, reading->diag, where);
+    perf_report_build(parser.sections.items, parser.sections.count, reading->builder, reading->diag, where);
     for (size_t i = 0; i < parser.sections.count; i++)
-        report_section_free(&parser.sections.items[i]);
+        perf_report_section_free(&parser.sections.items[i]);
     vector_free(&parser.sections);
     text_free(&parser.heading);
     text_free(&parser.plain_line);

@@ -155,13 +155,13 @@ static void add_all(struct build *build, struct inclusive *costs)
     const struct graph_target *target = &build->target;
     memset(build->functions, 0xff, build->graph->functions.count * sizeof *build->functions);
     if (target->is_flat) {
-        inclusive_compute(costs, 0);
+        callgrind_inclusive_compute(costs, 0);
         if (!diag_allocated(target->diag, declare_costliest_first(build, costs)))
             return;
     }
     declare_all(build);
     for (size_t event = 0; event < build->graph->event_count && diag_step(target->diag, 0); event++) {
-        inclusive_compute(costs, event);
+        callgrind_inclusive_compute(costs, event);
         add_places(build, event);
         add_functions(build, target->columns[event], costs->functions);
         add_arcs(build, target->columns[event], costs->calls);
@@ -181,9 +181,10 @@ void callgrind_build(const struct graph *graph, const struct callgrind_names *na
                           .nodes = memory_alloc(graph->places.count, sizeof(node_id)),
                           .arcs = memory_alloc(graph->calls.count, sizeof(arc_id))};
     struct inclusive costs;
-    if (diag_allocated(target->diag, inclusive_init(&costs, graph) && build.functions && build.nodes && build.arcs))
+    if (diag_allocated(target->diag,
+                       callgrind_inclusive_init(&costs, graph) && build.functions && build.nodes && build.arcs))
         add_all(&build, &costs);
-    inclusive_free(&costs);
+    callgrind_inclusive_free(&costs);
     memory_free(build.functions);
     memory_free(build.nodes);
     memory_free(build.arcs);

@@ -22,7 +22,7 @@ static bool add_row(double_vector *costs, size_t event_count)
     return true;
 }
 
-entry_id graph_entry(struct graph *graph, struct function_key key)
+entry_id callgrind_graph_entry(struct graph *graph, struct function_key key)
 {
     struct id_index *index = &graph->function_index;
     if (!has_room(index))
@@ -40,7 +40,7 @@ entry_id graph_entry(struct graph *graph, struct function_key key)
     return slot->id << 1 | has_level;
 }
 
-uint32_t graph_place(struct graph *graph, const struct place_key *key)
+uint32_t callgrind_graph_place(struct graph *graph, const struct place_key *key)
 {
     struct id_index *index = &graph->place_index;
     if (!has_room(index))
@@ -61,7 +61,7 @@ uint32_t graph_place(struct graph *graph, const struct place_key *key)
     return slot->id;
 }
 
-uint32_t graph_call(struct graph *graph, uint32_t place, entry_id callee)
+uint32_t callgrind_graph_call(struct graph *graph, uint32_t place, entry_id callee)
 {
     struct id_index *index = &graph->call_index;
     if (!has_room(index))
@@ -79,7 +79,7 @@ uint32_t graph_call(struct graph *graph, uint32_t place, entry_id callee)
     return slot->id;
 }
 
-bool graph_match_callees_by_name(struct graph *graph)
+bool callgrind_graph_match_callees_by_name(struct graph *graph)
 {
     const uint32_t ambiguous = NO_ID - 1;
     struct id_map by_name = {0};
@@ -102,16 +102,16 @@ bool graph_match_callees_by_name(struct graph *graph)
     return true;
 }
 
-void graph_drop_indexes(struct graph *graph)
+void callgrind_graph_drop_indexes(struct graph *graph)
 {
     id_index_free(&graph->function_index);
     id_index_free(&graph->place_index);
     id_index_free(&graph->call_index);
 }
 
-void graph_free(struct graph *graph)
+void callgrind_graph_free(struct graph *graph)
 {
-    graph_drop_indexes(graph);
+    callgrind_graph_drop_indexes(graph);
     vector_free(&graph->functions);
     vector_free(&graph->places);
     vector_free(&graph->calls);

@@ -72,16 +72,16 @@ static inline bool place_is(const struct place *place, const struct place_key *k
 }
 
 /* Each finds or adds. NO_ID when memory runs out. */
-entry_id graph_entry(struct graph *graph, struct function_key key);
-uint32_t graph_place(struct graph *graph, const struct place_key *key);
-uint32_t graph_call(struct graph *graph, uint32_t place, entry_id callee);
+entry_id callgrind_graph_entry(struct graph *graph, struct function_key key);
+uint32_t callgrind_graph_place(struct graph *graph, const struct place_key *key);
+uint32_t callgrind_graph_call(struct graph *graph, uint32_t place, entry_id callee);
 
 /* Some writers leave out a callee's file or module. Sends the calls of a function that has no block to the only
  * function of that name that has one. False when memory runs out. */
-bool graph_match_callees_by_name(struct graph *graph);
+bool callgrind_graph_match_callees_by_name(struct graph *graph);
 /* Frees what only adding needs. */
-void graph_drop_indexes(struct graph *graph);
+void callgrind_graph_drop_indexes(struct graph *graph);
 /* Leaves it zeroed. */
-void graph_free(struct graph *graph);
+void callgrind_graph_free(struct graph *graph);
 
 #endif

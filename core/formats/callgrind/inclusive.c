@@ -50,7 +50,7 @@ static bool find_pairs(struct inclusive *inclusive)
     return has_room;
 }
 
-bool inclusive_init(struct inclusive *inclusive, const struct graph *graph)
+bool callgrind_inclusive_init(struct inclusive *inclusive, const struct graph *graph)
 {
     const size_t function_count = graph->functions.count, call_count = graph->calls.count;
     *inclusive = (struct inclusive){.graph = graph,
@@ -155,7 +155,7 @@ static void settle_calls(struct inclusive *inclusive)
     }
 }
 
-void inclusive_compute(struct inclusive *inclusive, size_t event)
+void callgrind_inclusive_compute(struct inclusive *inclusive, size_t event)
 {
     const size_t function_count = inclusive->graph->functions.count;
     memset(inclusive->functions, 0, function_count * sizeof *inclusive->functions);
@@ -168,7 +168,7 @@ void inclusive_compute(struct inclusive *inclusive, size_t event)
     settle_calls(inclusive);
 }
 
-void inclusive_free(struct inclusive *inclusive)
+void callgrind_inclusive_free(struct inclusive *inclusive)
 {
     memory_free(inclusive->functions);
     memory_free(inclusive->calls);

@@ -29,9 +29,9 @@ struct inclusive {
 };
 
 /* False when memory runs out. Free it either way. */
-bool inclusive_init(struct inclusive *inclusive, const struct graph *graph);
+bool callgrind_inclusive_init(struct inclusive *inclusive, const struct graph *graph);
 /* Fills `functions` and `calls` for one event. */
-void inclusive_compute(struct inclusive *inclusive, size_t event);
-void inclusive_free(struct inclusive *inclusive);
+void callgrind_inclusive_compute(struct inclusive *inclusive, size_t event);
+void callgrind_inclusive_free(struct inclusive *inclusive);
 
 #endif

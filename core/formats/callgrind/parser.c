@@ -31,11 +31,11 @@ static struct slice text_of(const union token *line)
 static void flush_graph(struct callgrind_parser *parser)
 {
     struct graph *graph = &parser->graph;
-    graph_drop_indexes(graph);
+    callgrind_graph_drop_indexes(graph);
     parser->has_costs |= graph->places.count > 0;
     /* Callgrind itself always says where a callee is, and namesakes in two libraries are common. */
-    if (graph->places.count &&
-        diag_allocated(parser->diag, parser->writer == WRITER_CALLGRIND || graph_match_callees_by_name(graph))) {
+    if (graph->places.count && diag_allocated(parser->diag, parser->writer == WRITER_CALLGRIND ||
+                                                                callgrind_graph_match_callees_by_name(graph))) {
         column_id columns[MOST_EVENTS];
         struct graph_target target = {.builder = parser->builder,
                                       .diag = parser->diag,
@@ -49,7 +49,7 @@ static void flush_graph(struct callgrind_parser *parser)
             target.scope = IN_THREAD(builder_thread(parser->builder, text_slice(&parser->thread), SLICE("")));
         callgrind_build(graph, &parser->names, &target);
     }
-    graph_free(graph);
+    callgrind_graph_free(graph);
     graph->event_count = parser->events.count;
     parser->entry = parser->place = NO_ID;
 }
@@ -162,7 +162,7 @@ static entry_id entry_of(struct callgrind_parser *parser, struct function_key ke
 {
     if (parser->writer == WRITER_YAPPI)
         key.name = callgrind_names_drop_location(&parser->names, key.name, key.file);
-    return key.name == NO_ID ? NO_ID : graph_entry(&parser->graph, key);
+    return key.name == NO_ID ? NO_ID : callgrind_graph_entry(&parser->graph, key);
 }
 
 /* A function is added only at its first cost line, because some writers use `fn=` just to define ids. */
@@ -195,7 +195,7 @@ static inline bool move_to_place(struct callgrind_parser *parser)
     if (place == NO_ID || !place_is(&places[place], &key)) {
         if (parser->place != NO_ID && place_is(&places[parser->place], &key))
             return true;
-        place = graph_place(&parser->graph, &key);
+        place = callgrind_graph_place(&parser->graph, &key);
         if (place == NO_ID)
             return diag_out_of_memory(parser->diag);
         *guess_of_place(parser) = place;
@@ -214,7 +214,7 @@ static double *book_call(struct callgrind_parser *parser)
         callee.file = parser->current.file;
     close_call(parser);
     const entry_id entry = entry_of(parser, callee);
-    const uint32_t call = entry == NO_ID ? NO_ID : graph_call(&parser->graph, parser->place, entry);
+    const uint32_t call = entry == NO_ID ? NO_ID : callgrind_graph_call(&parser->graph, parser->place, entry);
     if (!diag_allocated(parser->diag, call != NO_ID))
         return NULL;
     parser->has_calls = true;
@@ -477,5 +477,5 @@ void callgrind_parser_free(struct callgrind_parser *parser)
     callgrind_events_free(&parser->events);
     text_free(&parser->thread);
     callgrind_names_free(&parser->names);
-    graph_free(&parser->graph);
+    callgrind_graph_free(&parser->graph);
 }

@@ -276,7 +276,7 @@ bool callgrind_scan(struct slice text, struct scanned_block *block)
     return !block->unfinished.failed && scan_whole_lines(slice_head(text_slice(&block->unfinished), length), block);
 }
 
-void scanned_block_free(struct scanned_block *block)
+void callgrind_block_free(struct scanned_block *block)
 {
     if (!block)
         return;

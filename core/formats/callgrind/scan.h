@@ -60,6 +60,6 @@ struct scanned_block {
  * False when memory runs out. */
 bool callgrind_scan(struct slice text, struct scanned_block *block);
 /* Accepts NULL. */
-void scanned_block_free(struct scanned_block *block);
+void callgrind_block_free(struct scanned_block *block);
 
 #endif

@@ -1,7 +1,8 @@
 /* The parts of a dump that have no stack, and the check that everything adds up. */
 #include "core/formats/dmprof/account.h"
 
-node_id account_part_node(const struct account *account, const char *prefix, struct slice name, struct slice module)
+node_id dmprof_account_part_node(const struct account *account, const char *prefix, struct slice name,
+                                 struct slice module)
 {
     struct builder *builder = account->builder;
     struct text bracketed = {0};
@@ -13,7 +14,7 @@ node_id account_part_node(const struct account *account, const char *prefix, str
                         builder_site(builder, &(struct site_spec){.function = function, .module = module}));
 }
 
-void account_add_part(struct account *account, node_id node, struct footprint size)
+void dmprof_account_add_part(struct account *account, node_id node, struct footprint size)
 {
     if (size.rss != 0)
         account_add(account, PARTS_RSS, node, size.rss);
@@ -22,14 +23,14 @@ void account_add_part(struct account *account, node_id node, struct footprint si
     footprint_add(&account->whole, size);
 }
 
-struct footprint account_unused(const struct account *account, struct footprint allocator)
+struct footprint dmprof_account_unused(const struct account *account, struct footprint allocator)
 {
     const struct footprint *handed_out = dmprof_statistic(account->dump, "profiled-malloc");
     return handed_out ? footprint_excess(allocator, *handed_out) : (struct footprint){0};
 }
 
-struct footprint account_settle(const struct account *account, struct footprint expected, struct footprint allocator,
-                                const char *why_allocator_is_unknown)
+struct footprint dmprof_account_settle(const struct account *account, struct footprint expected,
+                                       struct footprint allocator, const char *why_allocator_is_unknown)
 {
     const struct footprint *handed_out = dmprof_statistic(account->dump, "profiled-malloc");
     if (handed_out && allocator.rss < handed_out->rss && account->whole.rss > expected.rss)

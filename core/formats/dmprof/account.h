@@ -61,14 +61,15 @@ static inline void account_add(const struct account *account, enum dmprof_column
 }
 
 /* A stack of one frame, called "[PREFIXNAME]". */
-node_id account_part_node(const struct account *account, const char *prefix, struct slice name, struct slice module);
+node_id dmprof_account_part_node(const struct account *account, const char *prefix, struct slice name,
+                                 struct slice module);
 /* Counts towards the whole. What is 0 is left out. */
-void account_add_part(struct account *account, node_id node, struct footprint size);
+void dmprof_account_add_part(struct account *account, node_id node, struct footprint size);
 
 /* What tcmalloc holds beyond what it has handed out, given all that it has mapped. */
-struct footprint account_unused(const struct account *account, struct footprint allocator);
+struct footprint dmprof_account_unused(const struct account *account, struct footprint allocator);
 /* Warns if the whole differs from `expected` in a way that has a known cause, and returns what is missing. */
-struct footprint account_settle(const struct account *account, struct footprint expected, struct footprint allocator,
-                                const char *why_allocator_is_unknown);
+struct footprint dmprof_account_settle(const struct account *account, struct footprint expected,
+                                       struct footprint allocator, const char *why_allocator_is_unknown);
 
 #endif

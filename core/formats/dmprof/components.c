@@ -244,7 +244,7 @@ static void credit(struct components *components, struct account *account, uint3
     footprint_add(&component->size, size);
     component->has_items |= size.rss != 0;
     if (component->adds_up)
-        account_add_part(account, node, size);
+        dmprof_account_add_part(account, node, size);
 }
 
 /* `mapping` is NULL for a row, which does not say where it lies. `bucket` is NO_ID for unhooked memory. */
@@ -333,7 +333,7 @@ static void enter_regions(struct components *components, struct account *account
             continue;
         }
         const uint32_t id = match_mapped(components, NO_ID, mapping);
-        const node_id stack = account_part_node(account, "unhooked ", kind_of_mapping(mapping), mapping->path);
+        const node_id stack = dmprof_account_part_node(account, "unhooked ", kind_of_mapping(mapping), mapping->path);
         credit(components, account, id, labelled(components, stack, id), region->size);
     }
 }
@@ -352,7 +352,7 @@ static void enter_unhooked_statistics(struct components *components, struct acco
         const uint32_t id = component_named(components, text_slice(&name));
         if (id != NO_ID && !components->list.items[id].formula)
             credit(components, account, id,
-                   labelled(components, account_part_node(account, "unhooked ", kind, (struct slice){0}), id),
+                   labelled(components, dmprof_account_part_node(account, "unhooked ", kind, (struct slice){0}), id),
                    statistic->size);
     }
     diag_allocated(account->diag, !name.failed);
@@ -361,7 +361,8 @@ static void enter_unhooked_statistics(struct components *components, struct acco
 
 static node_id stack_of_its_own(const struct components *components, const struct account *account, uint32_t id)
 {
-    return labelled(components, account_part_node(account, "", components->list.items[id].name, (struct slice){0}), id);
+    return labelled(components,
+                    dmprof_account_part_node(account, "", components->list.items[id].name, (struct slice){0}), id);
 }
 
 static void close_component(struct components *components, struct account *account, uint32_t id)
@@ -372,7 +373,7 @@ static void close_component(struct components *components, struct account *accou
         (component->formula && !dmprof_evaluate(component->formula, account, &components->sums, &value)))
         return;
     if (component->formula && component->adds_up)
-        account_add_part(account, stack_of_its_own(components, account, id), value);
+        dmprof_account_add_part(account, stack_of_its_own(components, account, id), value);
     if (component->adds_up && !component->has_items && id < components->policy->declared_count)
         account_add(account, PARTS_RSS, stack_of_its_own(components, account, id), 0);
     if (component->formula || !component->adds_up) {
@@ -399,14 +400,14 @@ void dmprof_finish_components(struct components *components, struct account *acc
         component->size = (struct footprint){0};
         component->has_items = false;
     }
-    const struct footprint missing =
-        account_settle(account, expected, components->sums.allocator,
-                       "the policy's component " ALLOCATOR_COMPONENT " does not hold all that tcmalloc has mapped, for "
-                       "want of a rule or of the frames' names");
+    const struct footprint missing = dmprof_account_settle(account, expected, components->sums.allocator,
+                                                           "the policy's component " ALLOCATOR_COMPONENT
+                                                           " does not hold all that tcmalloc has mapped, for "
+                                                           "want of a rule or of the frames' names");
     if (missing.rss > 0 || missing.vss > 0) {
-        const node_id stack = account_part_node(account, "", SLICE("no detail"), (struct slice){0});
-        account_add_part(account, builder_label(account->builder, stack, SLICE("component"), SLICE("[no detail]")),
-                         missing);
+        const node_id stack = dmprof_account_part_node(account, "", SLICE("no detail"), (struct slice){0});
+        dmprof_account_add_part(
+            account, builder_label(account->builder, stack, SLICE("component"), SLICE("[no detail]")), missing);
     }
     components->sums = (struct matched_sums){0};
 }

@@ -103,7 +103,7 @@ bool dmprof_evaluate(const struct formula *formula, const struct account *accoun
         [MATCHED_OTHER] = sums->other,
         [MATCHED_ALLOCATOR] = sums->allocator,
         [MATCHED_PROFILER] = sums->profiler,
-        [UNUSED_BY_ALLOCATOR] = account_unused(account, sums->allocator),
+        [UNUSED_BY_ALLOCATOR] = dmprof_account_unused(account, sums->allocator),
         [MAPPED_AND_UNHOOKED] = mapped_and_unhooked(account->dump),
         [ELAPSED_TIME] = {.rss = account->seconds},
     };

@@ -195,7 +195,7 @@ static void enter_rows(struct ledger *ledger)
 static void enter_part(struct account *account, const char *prefix, struct slice name, struct footprint size)
 {
     if (size.rss != 0 || size.vss != 0)
-        account_add_part(account, account_part_node(account, prefix, name, (struct slice){0}), size);
+        dmprof_account_add_part(account, dmprof_account_part_node(account, prefix, name, (struct slice){0}), size);
 }
 
 static void enter_parts(struct ledger *ledger)
@@ -203,13 +203,14 @@ static void enter_parts(struct ledger *ledger)
     struct account *account = &ledger->account;
     const struct dump *dump = account->dump;
     enter_part(account, "", SLICE("profiler"), ledger->profiler);
-    enter_part(account, "", SLICE("tcmalloc unused"), account_unused(account, ledger->allocator));
+    enter_part(account, "", SLICE("tcmalloc unused"), dmprof_account_unused(account, ledger->allocator));
     struct slice kind = {0};
     for (size_t i = 0; i < dump->statistics.count; i++)
         if (dmprof_is_unhooked_statistic(&dump->statistics.items[i], &kind))
             enter_part(account, "unhooked ", kind, dump->statistics.items[i].size);
-    enter_part(account, "", SLICE("no detail"),
-               account_settle(account, *dmprof_statistic(dump, "total"), ledger->allocator,
+    enter_part(
+        account, "", SLICE("no detail"),
+        dmprof_account_settle(account, *dmprof_statistic(dump, "total"), ledger->allocator,
                               "without names, tcmalloc's own mmap calls cannot be told from the program's. Run dmprof "
                               "once beside the binaries, which leaves the names in files"));
 }

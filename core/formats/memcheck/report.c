@@ -3,7 +3,7 @@
 
 #include "core/base/number.h"
 
-const char *const leak_kind_names[LEAK_KINDS] = {
+const char *const memcheck_leak_kind_names[LEAK_KINDS] = {
     [LEAK_DEFINITE] = "definitely lost",
     [LEAK_INDIRECT] = "indirectly lost",
     [LEAK_POSSIBLE] = "possibly lost",
@@ -44,7 +44,7 @@ bool memcheck_parse_record(struct slice text, struct loss_record *record)
     if (!slice_take(&text, "bytes in ") || !take_figure_before(&text, " blocks are ", &record->size.blocks))
         return false;
     for (record->kind = 0; record->kind < LEAK_KINDS; record->kind++)
-        if (slice_take(&text, leak_kind_names[record->kind]))
+        if (slice_take(&text, memcheck_leak_kind_names[record->kind]))
             return slice_take(&text, " in loss record ") && take_figure_before(&text, " of ", &record->number) &&
                    memcheck_take_figure(&text, &record->last_number);
     return false;

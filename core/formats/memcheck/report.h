@@ -62,7 +62,7 @@ struct memcheck_report {
 };
 
 /* "definitely lost" and so on. */
-extern const char *const leak_kind_names[LEAK_KINDS];
+extern const char *const memcheck_leak_kind_names[LEAK_KINDS];
 
 /* Removes a number that may have commas in it. */
 bool memcheck_take_figure(struct slice *text, uint64_t *value);

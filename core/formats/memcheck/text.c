@@ -146,7 +146,7 @@ static void read_summary_line(struct log *log, struct slice message)
         !memcheck_take_figure(&rest, &size.blocks) || !slice_starts(rest, " blocks"))
         return;
     for (size_t kind = 0; kind < LEAK_KINDS; kind++) {
-        if (!slice_is(label, leak_kind_names[kind]))
+        if (!slice_is(label, memcheck_leak_kind_names[kind]))
             continue;
         if (log->state->summary_is_next)
             memcheck_start_summary(log->process);

@@ -22,7 +22,7 @@ static enum report_column kind_of(struct slice title)
     return REPORT_OTHER;
 }
 
-bool report_may_be_heading(struct slice line)
+bool perf_report_may_be_heading(struct slice line)
 {
     return slice_starts(slice_trim_start(line), "#") && (slice_has(line, "Overhead") || slice_has(line, "Self"));
 }
@@ -69,7 +69,7 @@ static bool place_by_separator(struct slice heading, struct report_layout *layou
     return layout->count <= MOST_REPORT_COLUMNS;
 }
 
-bool report_parse_layout(struct slice heading, struct slice next_line, struct report_layout *layout)
+bool perf_report_parse_layout(struct slice heading, struct slice next_line, struct report_layout *layout)
 {
     struct report_layout found = {.is_hierarchy = slice_has(heading, " / ")};
     heading = slice_trim(heading);
@@ -94,7 +94,7 @@ bool report_parse_layout(struct slice heading, struct slice next_line, struct re
     return true;
 }
 
-struct report_cells report_cut_row(const struct report_layout *layout, struct slice line)
+struct report_cells perf_report_cut_row(const struct report_layout *layout, struct slice line)
 {
     struct report_cells cells = {0};
     for (size_t i = 0; i < layout->count; i++)

@@ -36,9 +36,9 @@ struct report_cells {
 };
 
 /* Whether the line may be a table's heading. The next line settles it. */
-bool report_may_be_heading(struct slice line);
+bool perf_report_may_be_heading(struct slice line);
 /* False, with nothing written, if `heading` is none. */
-bool report_parse_layout(struct slice heading, struct slice next_line, struct report_layout *layout);
-struct report_cells report_cut_row(const struct report_layout *layout, struct slice line);
+bool perf_report_parse_layout(struct slice heading, struct slice next_line, struct report_layout *layout);
+struct report_cells perf_report_cut_row(const struct report_layout *layout, struct slice line);
 
 #endif

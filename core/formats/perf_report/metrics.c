@@ -162,8 +162,8 @@ static bool add_table(struct report *report, struct table table)
            (!table.section->layout.has[REPORT_CHILDREN] || add_children(&table, report->builder));
 }
 
-bool report_build(const struct report_section *sections, size_t count, struct builder *builder, struct diag *diag,
-                  struct where where)
+bool perf_report_build(const struct report_section *sections, size_t count, struct builder *builder, struct diag *diag,
+                       struct where where)
 {
     struct report report = {.builder = builder, .diag = diag, .where = where};
     for (size_t i = 0; i < count; i++)

@@ -5,7 +5,7 @@
 #include "core/formats/perf_report/section.h"
 
 /* Every section has rows. False on failure. */
-bool report_build(const struct report_section *sections, size_t count, struct builder *builder, struct diag *diag,
-                  struct where where);
+bool perf_report_build(const struct report_section *sections, size_t count, struct builder *builder, struct diag *diag,
+                       struct where where);
 
 #endif

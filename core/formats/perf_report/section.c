@@ -6,7 +6,7 @@
 #include "core/base/number.h"
 #include "core/formats/shared/perf_words.h"
 
-bool report_name_events(struct report_section *section, struct builder *builder, struct slice title)
+bool perf_report_name_events(struct report_section *section, struct builder *builder, struct slice title)
 {
     const bool may_be_several = slice_has(title, " of events ");
     slice_take_field(&title, '\'');
@@ -39,7 +39,7 @@ static bool take_count(struct slice *cell, double *count)
     return true;
 }
 
-bool report_is_row(const struct report_layout *layout, const struct report_cells *cells)
+bool perf_report_is_row(const struct report_layout *layout, const struct report_cells *cells)
 {
     struct slice self = cells->of[REPORT_SELF];
     double share;
@@ -108,8 +108,8 @@ static struct report_row row_of(struct builder *builder, const struct report_cel
     return row;
 }
 
-bool report_add_row(struct report_section *section, struct builder *builder, const struct report_cells *cells,
-                    struct diag *diag, struct where where)
+bool perf_report_add_row(struct report_section *section, struct builder *builder, const struct report_cells *cells,
+                         struct diag *diag, struct where where)
 {
     if (section->events.count == 0 && !diag_allocated(diag, vector_push(&section->events, EMPTY_STRING)))
         return false;
@@ -130,7 +130,7 @@ bool report_add_row(struct report_section *section, struct builder *builder, con
     return diag_allocated(diag, vector_push(&section->rows, row_of(builder, cells, diag))) && diag_ok(diag);
 }
 
-void report_section_free(struct report_section *section)
+void perf_report_section_free(struct report_section *section)
 {
     vector_free(&section->events);
     vector_free(&section->rows);

@@ -26,11 +26,11 @@ struct report_section {
 };
 
 /* Takes the events from what follows "# Samples:". False when memory runs out. */
-bool report_name_events(struct report_section *section, struct builder *builder, struct slice title);
-bool report_is_row(const struct report_layout *layout, const struct report_cells *cells);
+bool perf_report_name_events(struct report_section *section, struct builder *builder, struct slice title);
+bool perf_report_is_row(const struct report_layout *layout, const struct report_cells *cells);
 /* Adds the cells of a row. False on failure. */
-bool report_add_row(struct report_section *section, struct builder *builder, const struct report_cells *cells,
-                    struct diag *diag, struct where where);
-void report_section_free(struct report_section *section);
+bool perf_report_add_row(struct report_section *section, struct builder *builder, const struct report_cells *cells,
+                         struct diag *diag, struct where where);
+void perf_report_section_free(struct report_section *section);
 
 #endif
