@@ -1,7 +1,10 @@
 /* The program: parses the options, and goes to the browser or to a script's output. */
+#include <cjson/cJSON.h>
 #include <locale.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 
 #include "core/base/output_file.h"
 #include "tui/browser.h"
@@ -21,6 +24,23 @@ static void survive_failed_writes(void)
     const struct sigaction action = {.sa_handler = do_nothing, .sa_flags = SA_RESTART};
     (void)sigaction(SIGPIPE, &action, NULL);
     (void)sigaction(SIGXFSZ, &action, NULL);
+}
+
+static void *allocate_for_cjson(size_t size)
+{
+    return memory_alloc(1, size);
+}
+
+static void prepare_memory(void)
+{
+    cJSON_InitHooks(&(cJSON_Hooks){allocate_for_cjson, memory_free});
+#ifdef M_ARENA_MAX
+    /* glibc reserves 64 MiB for each thread's arena, which under `ulimit -v` would leave nothing for the profile. */
+    const rlim_t space_for_each_arena = 1 << 30, most_arenas = 256;
+    struct rlimit space;
+    if (getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur / space_for_each_arena < most_arenas)
+        (void)mallopt(M_ARENA_MAX, 1 + (int)(space.rlim_cur / space_for_each_arena));
+#endif
 }
 
 /* Over SSH the locale that is asked for is often not installed. Numbers always stay in the C locale. */
@@ -62,6 +82,7 @@ int main(int argc, char **argv)
 {
     struct diag diag = {0};
     struct options options;
+    prepare_memory();
     set_character_locale();
     survive_failed_writes();
     const enum exit_status status =

@@ -21,13 +21,15 @@ static bool could_be_elf(const struct stat *status)
     return S_ISREG(status->st_mode) && status->st_size >= (off_t)sizeof(Elf32_Ehdr);
 }
 
-static Elf *map_elf(int fd)
+/* Touching a mapped file that has shrunk raises SIGBUS, so only one that is too large to copy is mapped. */
+static Elf *load_elf(int fd, off_t size)
 {
+    enum { LARGEST_COPIED = 32 << 20 };
     char magic[SELFMAG];
     if (pread(fd, magic, sizeof magic, 0) != sizeof magic || memcmp(magic, ELFMAG, sizeof magic) != 0)
         return NULL;
     elf_version(EV_CURRENT);
-    Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+    Elf *elf = elf_begin(fd, size > LARGEST_COPIED ? ELF_C_READ_MMAP : ELF_C_READ, NULL);
     if (elf && elf_kind(elf) == ELF_K_ELF && elf_cntl(elf, ELF_C_FDREAD) == 0)
         return elf;
     elf_end(elf);
@@ -49,7 +51,7 @@ Elf *elf_file_open(const char *path, struct stat *status, enum binary_problem *p
         *problem = BINARY_UNREADABLE;
         return NULL;
     }
-    Elf *elf = fstat(fd, status) == 0 && could_be_elf(status) ? map_elf(fd) : NULL;
+    Elf *elf = fstat(fd, status) == 0 && could_be_elf(status) ? load_elf(fd, status->st_size) : NULL;
     close(fd);
     return elf;
 }

@@ -40,7 +40,7 @@ def captured(text):
     """As script(1) records a session in a coloured shell."""
     prompt = "\x1b[?2004h\x1b]0;ann@node7: ~\x07\x1b[01;32mann@node7\x1b[00m:\x1b[01;34m~\x1b[00m$ "
     session = f"{prompt}cat profile\n\x1b[?2004l\r{ended(text)}{prompt}exit\n\x1b[?2004l\rexit\n".replace("\n", "\r\n")
-    return encoded('Script started on 2026-03-03 09:15:02+01:00 [TERM="xterm" TTY="/dev/pts/3" COLUMNS="80" LINES="24"]\n'
+    return encoded('Script started on 2026-03-03 09:15:02+01:00 [TERM="xterm" COLUMNS="80" LINES="24"]\n'
                    f'{session}\nScript done on 2026-03-03 09:15:09+01:00 [COMMAND_EXIT_CODE="0"]\n')
 
 

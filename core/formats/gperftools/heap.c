@@ -61,8 +61,12 @@ static uint32_t parse_stack(struct heap_parser *parser, struct slice line)
     struct recording *recording = parser->recording;
     parser->addresses.count = 0;
     if (!take_mark(&line, "@") || !diag_allocated(recording->diag, address_list_take(&line, &parser->addresses)) ||
-        line.length || parser->addresses.count > LIMIT_STACK_DEPTH)
+        line.length)
         return NO_ID;
+    if (parser->addresses.count > LIMIT_STACK_DEPTH) {
+        diag_fail(recording->diag, NOWHERE, "a stack passes the limit of %d frames", LIMIT_STACK_DEPTH);
+        return NO_ID;
+    }
     const uint32_t stack = address_tree_add(&recording->stacks, parser->addresses.items, parser->addresses.count);
     diag_allocated(recording->diag, stack != NO_ID);
     return stack;

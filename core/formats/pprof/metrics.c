@@ -84,8 +84,10 @@ static struct slice unused_name(struct strings *used, struct slice wanted)
 bool pprof_declare_metrics(const struct pprof_tables *tables, struct builder *builder, struct pprof_metrics *metrics)
 {
     const size_t count = tables->sample_types.count;
-    if (count == 0 || count > LIMIT_METRICS)
-        return diag_fail(tables->diag, tables->where, "the profile has %zu sample types; 1 to %d can be read", count,
+    if (count == 0)
+        return diag_fail(tables->diag, tables->where, "the profile has no sample types");
+    if (count > LIMIT_METRICS)
+        return diag_fail(tables->diag, tables->where, "the profile has %zu sample types, and the limit is %d", count,
                          LIMIT_METRICS);
     const size_t time = find_time(tables);
     size_t chosen = find_type(tables, pprof_string(tables, tables->numbers[PROFILE_DEFAULT_TYPE]), false);

@@ -117,7 +117,7 @@ static bool open_container(struct marshal *marshal, uint8_t type, uint32_t slot)
         return damaged(marshal, "an object of an unknown type");
     }
     if (marshal->open.count >= LIMIT_NESTING)
-        return damaged(marshal, "objects nested more than a million deep");
+        return damaged(marshal, "nesting past the limit of 1,000,000 levels");
     return diag_allocated(marshal->diag, vector_push(&marshal->open, container));
 }
 

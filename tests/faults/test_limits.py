@@ -1,0 +1,172 @@
+"""Past a limit the refusal is quick and names it, in 1 GB of address space. What a file only claims costs nothing."""
+import gzip
+import lzma
+import resource
+import struct
+import subprocess
+import zlib
+from pathlib import Path
+
+import pytest
+
+from harness import DATA, LONG, NCPROF, VIEWS, need, need_library, parse_csv
+
+MIB = 1 << 20
+DEEP = 1_000_001
+long_only = pytest.mark.skipif(not LONG, reason="slow; `make check-long` runs it")
+IS_SANITIZED = b"san_init" in Path(NCPROF).read_bytes()
+
+
+def confined(*arguments, stdin=b"", status=0, megabytes=1024):
+    """The cap on time counts the processor's seconds, so that a busy machine does not fail it."""
+    def confine():
+        if not IS_SANITIZED:  # their shadow memory alone is larger
+            resource.setrlimit(resource.RLIMIT_AS, (megabytes * MIB,) * 2)
+            resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
+
+    done = subprocess.run([NCPROF, "--csv", "--jobs=16", *map(str, arguments)], input=stdin, capture_output=True,
+                          preexec_fn=confine, timeout=600)
+    assert done.returncode in (status if isinstance(status, tuple) else [status]), done.stderr[-999:]
+    assert b"out of memory" not in done.stderr and b"Sanitizer" not in done.stderr
+    done.out, done.err = done.stdout.decode(), done.stderr.decode()
+    return done
+
+
+def sample(name):
+    return (DATA / name).read_bytes()
+
+
+def varint(number):
+    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
+
+
+def field(number, content):
+    return varint(number << 3 | 2) + varint(len(content)) + content
+
+
+LONG_LINES = ["folded/shop.folded", "callgrind/callgrind.out", "massif/massif.out", "perf/call-graphs.txt",
+              "gprof/orchard.txt", "heaptrack/version-3.txt", "memcheck/leaks.log", "opreport/events.txt",
+              "perf-report/children.txt", "pstats/profile.txt", "tau/stacks/profile.0.0.0", "gperftools/tcmalloc.heap"]
+
+
+@pytest.mark.parametrize("name", LONG_LINES if LONG else LONG_LINES[:1])
+def test_an_endless_line(name):
+    format = name.split("/")[0]
+    with subprocess.Popen(["sh", "-c", 'cat "$0"; tr "\\0" x </dev/zero', DATA / name], stdout=subprocess.PIPE) as feed:
+        done = subprocess.run(["sh", "-c", '[ "$1" ] || ulimit -v 1048576; exec "$0" --csv --jobs=16 --format="$2" -',
+                               NCPROF, "sanitized" * IS_SANITIZED, format], stdin=feed.stdout, capture_output=True,
+                              timeout=120)
+    assert done.returncode == 1 and b"limit of 64 MiB" in done.stderr, done.stderr
+
+
+SPEEDSCOPE = b'{"shared":{"frames":[{"name":"a"}]},"profiles":[{"type":"sampled","weights":[1],"samples":[[%s]]}]}'
+PPROF = field(1, b"\x08\x01\x10\x02") + field(6, b"") + field(6, b"cpu") + field(6, b"count") + field(4, b"\x08\x01")
+PAST_A_LIMIT = {
+    "folded depth": ("1000000 frames", lambda: b"a;" * DEEP + b"a 1\n"),
+    "perf depth": ("1000000 frames", lambda: b"a 1 1.000000: 1 cycles:\n" + b"\t1 f (/x)\n" * DEEP + b"\n"),
+    "speedscope depth": ("limit", lambda: SPEEDSCOPE % (b"0," * DEEP + b"0")),
+    "pprof depth": ("1000000 frames", lambda: PPROF + field(2, field(1, b"\1" * DEEP) + b"\x10\x01")),
+    "tau depth": ("1000000 frames", lambda: b'1 templated_functions_MULTI_TIME\n# Name Calls Subrs Excl Incl\n"' +
+                  b"a => " * DEEP + b'a" 1 0 1 1 0 GROUP="TAU_CALLPATH"\n0 aggregates\n'),
+    "gperftools depth": ("1000000 frames", lambda: b"heap profile: 1: 8 [1: 8] @ heapprofile\n1: 8 [1: 8] @" +
+                         b" 0x10" * DEEP + b"\nMAPPED_LIBRARIES:\n"),
+    "json nesting": ("limit", lambda: sample("cpuprofile/old-tree.cpuprofile").replace(
+        b'"children":', b'"children":' + b'[{"children":' * (DEEP // 2), 1)),
+    "marshal nesting": ("limit", lambda: sample("pstats/cprofile.prof")[:-1] + b"(\1\0\0\0" * DEEP),
+    "callgrind metrics": ("is 64", lambda: b"events:" + b"".join(b" e%d" % i for i in range(2000)) + b"\nfn=a\n1 1\n"),
+    "pprof metrics": ("1024", lambda: PPROF + field(1, b"\x08\x01\x10\x02") * 2000 + field(2, b"\x08\x01\x10\x01")),
+    "json value": ("64 MiB", lambda: SPEEDSCOPE.replace(b'"a"', b'"%s"' % (b"a" * 140 * MIB)) % b"0"),
+    "xml text": ("64 MiB", lambda: sample("memcheck/leaks.xml").replace(b"<fn>", b"<fn>" + b"a" * 140 * MIB, 1)),
+}
+
+
+@pytest.mark.parametrize("case", [pytest.param(case, marks=[long_only] * (limit == "64 MiB"))
+                                  for case, (limit, _) in PAST_A_LIMIT.items()])
+def test_past_a_limit(case):
+    limit, make = PAST_A_LIMIT[case]
+    message = confined("-", stdin=make(), status=(0, 1)).err
+    assert "limit" in message and limit in message
+
+
+@pytest.mark.parametrize("view", VIEWS if LONG else ["tree"])
+def test_the_deepest_stack_opens(view):
+    assert confined(f"--view={view}", "--top=3", "-", stdin=b"a;b;" * (DEEP // 2 - 1) + b"a;b 1\n").out
+
+
+@long_only
+def test_expansion():
+    member = zlib.compressobj(wbits=31)
+    bomb = (member.compress(b"a;b 1\n# " + b"x" * MIB + b"\n") + member.flush()) * 300
+    assert "limit of 500 times its size; --max-expansion" in confined("-", stdin=bomb, status=1).err
+    assert parse_csv(confined("--max-expansion=2000", "-", stdin=bomb).out)[0]["self"] == "300"
+    assert "--max-expansion" in confined("-", stdin=gzip.compress(bomb * 9), status=1).err
+
+
+@long_only
+@pytest.mark.parametrize("start", [PPROF, b"{", sample("saved/version-1-threads.ncprof"), sample("tau/packed.ppk"),
+                                   sample("pstats/cprofile.prof"), sample("gperftools/cpu.prof")[:40]],
+                         ids="pprof json saved ppk pstats gperftools".split())
+def test_expansion_of_what_is_read_whole(start):
+    bomb = (start if start.startswith(b"\x1f\x8b") else gzip.compress(start)) + gzip.compress(bytes(MIB)) * 3000
+    done = confined("-", stdin=bomb, status=(0, 1))
+    assert done.err or done.out == confined("-", stdin=start).out
+
+
+HUGE = 2**31 - 2
+CLAIMS = {
+    "tau rows": lambda: b"%d" % HUGE + sample("tau/stacks/profile.0.0.0").lstrip(b"0123456789"),
+    "callgrind id": lambda: b"events: Ir\nfl=(%d) a.c\nfn=(%d) f\n%d 1\n" % (HUGE, HUGE, HUGE),
+    "massif children": lambda: sample("massif/massif.out").replace(b"\nn2:", b"\nn%d:" % HUGE),
+    "massif snapshot": lambda: sample("massif/massif.out").replace(b"snapshot=1", b"snapshot=%d" % HUGE),
+    "gprof index": lambda: sample("gprof/orchard.txt").replace(b"[2]", b"[%d]" % (HUGE // 4)),
+    "heaptrack index": lambda: sample("heaptrack/version-3.txt") + b"t %x %x\na 1 %x\n+ %x\n" % ((HUGE,) * 4),
+    "cpuprofile id": lambda: b'{"nodes":[{"id":%d,"callFrame":{"functionName":"f"},"hitCount":1}],"startTime":0,'
+                             b'"endTime":9,"samples":[%d],"timeDeltas":[1]}' % (HUGE, HUGE),
+    "speedscope frame": lambda: SPEEDSCOPE % (b"%d" % HUGE),
+    "pprof id": lambda: PPROF + field(4, b"\x08" + varint(HUGE)) + field(2, b"\x08" + varint(HUGE) + b"\x10\x01"),
+    "pprof length": lambda: PPROF + b"\x12" + varint(HUGE),
+    "marshal length": lambda: sample("pstats/cprofile.prof")[:-1] + b"(" + struct.pack("<I", HUGE),
+    "gperftools depth": lambda: struct.pack("<7Q", 0, 3, 0, 10000, 0, 1, HUGE),
+    "tar size": lambda: tar_header(b"%011o" % (4 * HUGE)) + b"a;b 1\n",
+}
+
+
+def tar_header(size):
+    header = bytearray((b"stacks".ljust(124, b"\0") + size).ljust(148, b"\0") + b" " * 8 + b"0")
+    header = (header.ljust(257, b"\0") + b"ustar\x0000").ljust(512, b"\0")
+    header[148:155] = b"%06o\0" % sum(header)
+    return bytes(header)
+
+
+@pytest.mark.parametrize("case", CLAIMS)
+def test_a_claimed_count_costs_no_memory(case):
+    done = confined("-", stdin=CLAIMS[case](), status=(0, 1), megabytes=256)
+    assert "known format" not in done.err and (done.returncode == 0 or done.err)
+
+
+def test_sixteen_workers_fit():
+    lines = b"".join(b"main;%s;f%d 1\n" % (b"x" * 200, number) for number in range(30000))
+    copies = 40 if LONG else 12
+    assert parse_csv(confined("--filter=main", "-", stdin=lines * copies).out)[0]["total"] == str(30000 * copies)
+
+
+@pytest.mark.parametrize("option", ["--filter", "--focus", "--ignore", "--hide", "--function"])
+def test_a_runaway_pattern_stops(option):
+    stacks = b"".join(b"main;%s!%d 1\n" % (b"a" * 60, number) for number in range(3000))
+    view = "butterfly" if option == "--function" else "flat"
+    done = confined("--view", view, option, "^(a+)+$", "-", stdin=stacks, status=2)
+    assert "takes too long" in done.err and done.out == ""
+
+
+@pytest.mark.parametrize("kind", ["xz", "zstd", "seekable zstd"])
+def test_a_long_window_is_no_damage(kind):
+    need_library(kind.split()[-1])
+    if kind == "xz":
+        data = lzma.compress(b"a;b 7\n", filters=[{"id": lzma.FILTER_LZMA2, "dict_size": 4096}])
+        block = data[12:16] + bytes([35]) + data[17:20]  # now it claims 768 MiB
+        data = data[:12] + block + struct.pack("<I", zlib.crc32(block)) + data[24:]
+    else:
+        data = subprocess.run([need("zstd"), "--long=28"], input=b"a;b 7\n", capture_output=True, check=True).stdout
+        data += struct.pack("<III", 0x184d2a5e, 4, 0) * (kind != "zstd")
+    done = confined("-", stdin=data, megabytes=2048)
+    assert (parse_csv(done.out)[0]["self"], done.err) == ("7", "")
