@@ -91,7 +91,7 @@ struct wings {
 /* The heaviest caller and callee, and then further ones in turn while a cursor step stays cheap on a slow link. */
 static struct wings choose_wings(struct session *session, size_t centre, struct wings most, int width)
 {
-    enum { CELL_BUDGET = 190 };
+    enum { CELL_BUDGET = 140 };
     struct wings shown = {0};
     int cells = row_cost(session, centre, width);
     for (size_t distance = 1; distance <= most.callers || distance <= most.callees; distance++) {
