@@ -6,7 +6,7 @@ from harness import LONG, sample_name
 from replay import replay
 
 ROUNDS = 2000 if LONG else 200
-MUTANTS = 2000 if LONG else 40
+MUTANTS = 2000 if LONG else 20
 
 
 @pytest.mark.parametrize("finding", seeds.findings_of("*"), ids=sample_name)

@@ -17,6 +17,8 @@ struct go_parser {
     double heap_period, cycles_per_second;
     struct text subject; /* what GO_COUNTS counts */
     size_t record_count;
+    uint64_t stated_count; /* by the heading of GO_COUNTS */
+    double count;
 
     /* Of the record in hand. */
     bool is_open;
@@ -118,6 +120,7 @@ static void close_record(struct go_parser *parser)
                             ? builder_label(parser->builder, node, SLICE("state"), slice_take_field(&labels, ','))
                             : with_labels(parser->builder, node, labels));
     parser->record_count++;
+    parser->count += parser->figures[0];
     parser->is_open = false;
 }
 
@@ -228,6 +231,15 @@ static void read_heading(struct go_parser *parser, struct slice line)
         text_append(&parser->subject, slice_head(line, slice_find_byte(line, ' ')));
     if (parser->kind == GO_GOROUTINES)
         read_goroutine_line(parser, line);
+    if (parser->kind == GO_COUNTS)
+        number_parse_u64(slice_take_last_word(&line), &parser->stated_count);
+}
+
+/* Or as much of one as there is. */
+static bool starts_record(struct slice line)
+{
+    const struct slice heading = SLICE("goroutine ");
+    return is_digit(*line.data) || slice_equal(slice_head(line, heading.length), slice_head(heading, line.length));
 }
 
 static void read_line(struct go_parser *parser, struct slice line)
@@ -235,7 +247,7 @@ static void read_line(struct go_parser *parser, struct slice line)
     struct stream *stream = parser->stream;
     if (line.length == 0) {
         close_record(parser);
-    } else if (stream->line_is_unfinished && (parser->is_open || is_digit(*line.data))) {
+    } else if (stream->line_is_unfinished && (parser->is_open || starts_record(line))) {
         parser->is_open = false;
         diag_warn_partial(stream->diag, stream_where(stream), "the profile is cut off in a stack, which is left out");
     } else if (parser->kind == NOT_GO) {
@@ -265,6 +277,9 @@ bool go_text_read(struct builder *builder, struct stream *stream)
     diag_allocated(stream->diag, !parser.subject.failed && !parser.labels.failed && !parser.function.failed);
     if (parser.record_count == 0)
         diag_fail(stream->diag, (struct where){stream->name, 0}, "the profile has no whole stack");
+    else if (parser.count < (double)parser.stated_count && !stream->diag->partial)
+        diag_warn_partial(stream->diag, (struct where){stream->name, 0},
+                          "the profile is cut off: its stacks add up to less than its first line states");
     advise(builder);
     vector_free(&parser.sites);
     text_free(&parser.subject);
