@@ -112,6 +112,7 @@ static bool find_excess(const struct figures *figures, const struct figures *bou
     for (uint32_t id = 0; id < figures->values.count; id++) {
         const struct slice name = strings_get(&figures->names, id);
         const uint32_t other = strings_find(&bounds->names, name);
+        REQUIRE(other == NO_ID || other < bounds->values.count);
         const double value = figures->values.items[id], most = other == NO_ID ? absent : bounds->values.items[other];
         if (fabs(value) > fabs(most) * (1 + 1e-9)) {
             text_format(detail, "%s is %.12g against %.12g", name.data, value, most);

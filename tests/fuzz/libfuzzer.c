@@ -11,6 +11,7 @@ size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
 
 static const char *target;
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): libFuzzer sets the types */
 int LLVMFuzzerInitialize(int *count, char ***arguments)
 {
     (void)count;

@@ -93,6 +93,7 @@ def test_the_size_of_blocks_changes_nothing(sample):
 
 @pytest.mark.parametrize("sample, lines, warning", [
     ("pstats/listings.txt", 8, "it has 3 of the 18084 calls"),
+    ("gperftools/go-goroutines.txt", 6, "cut off in a stack"),
     ("gperftools/go-goroutines.txt", 5, "add up to less than its first line states"),
 ])
 def test_a_stated_count_shows_a_cut_between_lines(sample, lines, warning):

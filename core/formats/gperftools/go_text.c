@@ -242,14 +242,19 @@ static bool starts_record(struct slice line)
     return is_digit(*line.data) || slice_equal(slice_head(line, heading.length), slice_head(heading, line.length));
 }
 
+static void drop_cut_record(struct go_parser *parser)
+{
+    parser->is_open = false;
+    diag_warn_partial(parser->stream->diag, stream_where(parser->stream),
+                      "the profile is cut off in a stack, which is left out");
+}
+
 static void read_line(struct go_parser *parser, struct slice line)
 {
-    struct stream *stream = parser->stream;
     if (line.length == 0) {
         close_record(parser);
-    } else if (stream->line_is_unfinished && (parser->is_open || starts_record(line))) {
-        parser->is_open = false;
-        diag_warn_partial(stream->diag, stream_where(stream), "the profile is cut off in a stack, which is left out");
+    } else if (parser->stream->line_is_unfinished && (parser->is_open || starts_record(line))) {
+        drop_cut_record(parser);
     } else if (parser->kind == NOT_GO) {
         read_heading(parser, line);
     } else if (parser->kind == GO_GOROUTINES) {
@@ -273,6 +278,8 @@ bool go_text_read(struct builder *builder, struct stream *stream)
     struct go_parser parser = {.builder = builder, .stream = stream};
     for (struct slice line; diag_ok(stream->diag) && stream_line(stream, &line);)
         read_line(&parser, slice_trim(line));
+    if (parser.is_open && parser.sites.count == 0)
+        drop_cut_record(&parser);
     close_record(&parser);
     diag_allocated(stream->diag, !parser.subject.failed && !parser.labels.failed && !parser.function.failed);
     if (parser.record_count == 0)
