@@ -4,6 +4,9 @@
 #include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include "tui/cli/option_table.h"
 
@@ -141,7 +144,25 @@ void options_free(struct options *options)
     pool_free(&options->pool);
 }
 
+/* Freed blocks of this size or more go back to the system. */
+static void set_size_of_large_blocks(int size)
+{
+#ifdef __GLIBC__
+    enum { MOST_KEPT_OF_SMALLER_BLOCKS = 32 << 20 };
+    mallopt(M_MMAP_THRESHOLD, size);
+    mallopt(M_TRIM_THRESHOLD, MOST_KEPT_OF_SMALLER_BLOCKS);
+#else
+    (void)size;
+#endif
+}
+
+/* What glibc keeps of one worker's freed blocks is of no use to another, and adds a tenth to the peak of some loads.
+ * Queries have one thread, and are faster with blocks that were kept. */
 struct workspace *options_load(struct options *options, struct choices *choices, struct diag *diag)
 {
-    return workspace_load(options->inputs, &options->load, &options->pool, choices, diag);
+    enum { LARGE_FOR_LOADING = 1 << 20, LARGE_FOR_QUERIES = 16 << 20 };
+    set_size_of_large_blocks(LARGE_FOR_LOADING);
+    struct workspace *workspace = workspace_load(options->inputs, &options->load, &options->pool, choices, diag);
+    set_size_of_large_blocks(LARGE_FOR_QUERIES);
+    return workspace;
 }
