@@ -1,6 +1,7 @@
 """Past a limit the refusal is quick and names it, in 1 GB of address space. What a file only claims costs nothing."""
 import gzip
 import lzma
+import re
 import resource
 import struct
 import subprocess
@@ -56,7 +57,7 @@ def test_an_endless_line(name):
         done = subprocess.run(["sh", "-c", '[ "$1" ] || ulimit -v 1048576; exec "$0" --csv --jobs=16 --format="$2" -',
                                NCPROF, "sanitized" * IS_SANITIZED, format], stdin=feed.stdout, capture_output=True,
                               timeout=120)
-    assert done.returncode == 1 and b"limit of 64 MiB" in done.stderr, done.stderr
+    assert done.returncode == 1 and re.search(b"line .* limit of 64 MiB|record .* limit of 256 MiB", done.stderr)
 
 
 SPEEDSCOPE = b'{"shared":{"frames":[{"name":"a"}]},"profiles":[{"type":"sampled","weights":[1],"samples":[[%s]]}]}'

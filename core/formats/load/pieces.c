@@ -7,7 +7,7 @@
 
 #include "core/base/limits.h"
 
-enum { USUAL_BLOCK_SIZE = 4 << 20, LONGEST_RECORD = 1 << 30, MOST_WORKERS = 256, WORKER_STACK_SIZE = 2 << 20 };
+enum { USUAL_BLOCK_SIZE = 4 << 20, LONGEST_RECORD = 256 << 20, MOST_WORKERS = 256, WORKER_STACK_SIZE = 2 << 20 };
 
 struct slot {
     struct piece piece;
