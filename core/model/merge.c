@@ -11,6 +11,7 @@ struct merging {
     thread_id unnamed_thread; /* where the figures of no thread go */
     struct id_map key_lists;  /* (kind, the part's key list) -> the builder's */
     id_vector keys;
+    bool has_twins; /* two ids of the part have become one, so its key lists would repeat an id */
     struct text name;
 };
 
@@ -169,7 +170,8 @@ static void merge_one_series(struct merging *self, const struct series *series)
     const enum id_kind kind = kind_of_fact[series->fact];
     const struct scope scope = translate_scope(self, series->thread, series->snapshot);
     const column_id column = self->new_id[COLUMNS][series->column];
-    const uint32_t known = builder_find_series(self->into, scope, column, series->fact);
+    const uint32_t known = self->has_twins ? builder_series(self->into, scope, column, series->fact)
+                                           : builder_find_series(self->into, scope, column, series->fact);
     if (known != NO_ID) {
         const uint32_t *keys = profile_series_keys(self->part, series);
         for (size_t i = 0; i < series->count; i++)
@@ -191,8 +193,26 @@ static bool is_derived(const struct profile *part, const struct series *series)
            !series_range_find(profile_series(part, series->snapshot, series->column, FACT_ROUNDING), series->thread);
 }
 
+static bool repeats_an_id(const struct merging *self, enum id_kind kind, size_t count)
+{
+    VECTOR(uint8_t) is_taken = {0};
+    bool repeats = false;
+    for (size_t i = 0; i < count && !repeats && builder_ok(self->into); i++) {
+        const uint32_t id = self->new_id[kind][i];
+        if (diag_allocated(self->into->diag, vector_extend(&is_taken, (size_t)id + 1, 0)))
+            repeats = is_taken.items[id]++;
+    }
+    vector_free(&is_taken);
+    return repeats;
+}
+
 static void merge_series(struct merging *self)
 {
+    /* Only a saved profile can have twins, as when --remap gave two files one path. */
+    const struct profile *part = self->part;
+    self->has_twins = part->is_frozen &&
+                      (repeats_an_id(self, FUNCTIONS, part->functions.count) ||
+                       repeats_an_id(self, NODES, part->nodes.count) || repeats_an_id(self, ARCS, part->arcs.count));
     for (size_t i = 0; i < self->part->series.count && builder_ok(self->into); i++) {
         if (self->part->series.items[i].count && !is_derived(self->part, &self->part->series.items[i]))
             merge_one_series(self, &self->part->series.items[i]);

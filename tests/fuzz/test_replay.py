@@ -2,7 +2,7 @@
 import pytest
 
 import seeds
-from harness import LONG, sample_name
+from harness import LONG, figures, run, sample_name
 from replay import replay
 
 ROUNDS = 2000 if LONG else 200
@@ -22,3 +22,11 @@ def test_mutants_of_the_seeds():
         assert inputs or target == "gmon", f"tests/data has no sample for {target}"
         for seed in inputs:
             assert len(replay("mutate", target, MUTANTS, stdin=seed)) == MUTANTS
+
+
+def test_saved_functions_that_became_alike_add_up_and_save_again(tmp_path):
+    for name in "first", "second":
+        run("--remap=/a=/c", "--remap=/b=/c", f"--save={name}.ncprof", "-", cwd=tmp_path,
+            stdin="f (/a/x.py:1) 5\nf (/b/x.py:1) 7\n")
+    run("--save=both.ncprof", "first.ncprof", "second.ncprof", cwd=tmp_path)
+    assert figures("self", "both.ncprof", cwd=tmp_path) == {"f": 24}
