@@ -1,4 +1,5 @@
 /* Linux perf: the text of `perf script`, and perf.data by way of that command. */
+#include "core/base/number.h"
 #include "core/formats/load/pieces.h"
 #include "core/formats/perf/data_file.h"
 #include "core/formats/perf/lines.h"
@@ -43,7 +44,8 @@ static bool has_bare_headers(struct slice text)
         if (is_whole_header(line))
             return false;
         perf_parse_bare_header(line, &header);
-        if (perf_is_chain_frame(line) || header.frame.length)
+        uint64_t value; /* a long decimal number that ends the line is far likelier a folded stack's */
+        if (perf_is_chain_frame(line) || (header.frame.length && !number_parse_u64(slice_trim(header.frame), &value)))
             frames++;
         else if (text.length && !perf_is_chain_frame(slice_head(text, slice_find_byte(text, '\n'))))
             return false;

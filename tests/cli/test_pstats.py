@@ -108,7 +108,7 @@ def test_a_cut_file_keeps_its_whole_entries():
     (marshal.dumps({MAIN: "text"}), "not a Python profile"),
     (marshal.dumps({MAIN: (1, 1, float("nan"), 1, {})}), "not a Python profile"),
     (b"\xfb)\3r\0\0\0\0", "reference"),
-    (b"{)\3" + b")\1" * 1100000, "nested"),
+    (b"{)\3" + b")\1" * 1100000, "nesting past the limit"),
     (b"{)\3(\xff\xff\xff\x7f", "ends in its first entry"),
     (HEADING, "no function"),
 ], ids=range(7))

@@ -151,7 +151,7 @@ static void cut_file(struct slice sample, struct slice path, struct slice conten
     struct dice dice = {content.length};
     struct text input = {0};
     for (size_t length = 0; length < content.length; length++) {
-        if (!one_in(&dice, sparseness))
+        if (!one_in(&dice, sparseness) && length != content.length / 2) /* so that a short file has a cut too */
             continue;
         text_truncate(&input, 0);
         text_append(&input, slice_between(sample.data, content.data + length));
