@@ -29,6 +29,16 @@ static bool is_whole_header(struct slice line)
            (header.has_time || header.has_tid || header.command.length || header.is_side_record);
 }
 
+/* What looks like an address and a symbol is then far likelier the large values of a folded stack. */
+static bool is_only_decimal_numbers(struct slice frame)
+{
+    uint64_t value;
+    while (slice_trim(frame).length)
+        if (!number_parse_u64(slice_take_word(&frame), &value))
+            return false;
+    return true;
+}
+
 /* With fields such as `-F comm,tid,ip,sym` only the padding of the addresses shows that it is perf's text. */
 static bool has_bare_headers(struct slice text)
 {
@@ -44,8 +54,7 @@ static bool has_bare_headers(struct slice text)
         if (is_whole_header(line))
             return false;
         perf_parse_bare_header(line, &header);
-        uint64_t value; /* a long decimal number that ends the line is far likelier a folded stack's */
-        if (perf_is_chain_frame(line) || (header.frame.length && !number_parse_u64(slice_trim(header.frame), &value)))
+        if (perf_is_chain_frame(line) || (header.frame.length && !is_only_decimal_numbers(header.frame)))
             frames++;
         else if (text.length && !perf_is_chain_frame(slice_head(text, slice_find_byte(text, '\n'))))
             return false;

@@ -34,6 +34,11 @@ def test_frames(line, leaf, value):
     assert figures("self", "-", stdin=f"x;y 1\n{line}\n")[leaf] == value
 
 
+@pytest.mark.parametrize("before", ["", "1234567890123456 "])
+def test_large_values_are_not_perfs_addresses(before):
+    assert total("-", stdin=f"main;f {before}2234567890123456\n") == 2234567890123456
+
+
 def test_a_frame_that_only_starts_like_the_line_before():
     assert figures("self", "-", stdin="a;f[x;y 1\na;f[x; y] 2\na;f 4\na;ff 8\n") == {
         "a": 0, "f[x": 0, "y": 1, "f[x; y]": 2, "f": 4, "ff": 8}
