@@ -3,6 +3,11 @@
 
 enum { LONGEST_TITLE = 512, LONGEST_PROMPT = 256 };
 
+static bool is_one_of(char c, const char *set)
+{
+    return c != '\0' && strchr(set, c);
+}
+
 /* Takes a colour, erase-to-the-end or mode sequence, from after its "ESC [". */
 static bool take_control_sequence(struct slice *rest)
 {
@@ -52,7 +57,7 @@ static bool take_name(struct slice *text)
 {
     size_t length = 0;
     while (length < text->length &&
-           (is_letter(text->data[length]) || is_digit(text->data[length]) || memchr("-_.", text->data[length], 3)))
+           (is_letter(text->data[length]) || is_digit(text->data[length]) || is_one_of(text->data[length], "-_.")))
         length++;
     *text = slice_from(*text, length);
     return length > 0;
@@ -82,10 +87,10 @@ bool terminal_prompt(struct slice line, struct slice *command)
     /* A lone "$" is also the name of a function, so a command must follow, and not a count or a location. */
     if (slice_is(line, "$") || slice_starts(line, "$ ")) {
         *command = slice_trim(slice_from(line, 1));
-        return command->length == 0 || is_letter(*command->data) || memchr("./~", *command->data, 3);
+        return command->length == 0 || is_letter(*command->data) || is_one_of(*command->data, "./~");
     }
     for (size_t at = 1; at < line.length && at < LONGEST_PROMPT; at++) {
-        if (memchr("$#%>", line.data[at], 4) && (at + 1 == line.length || line.data[at + 1] == ' ')) {
+        if (is_one_of(line.data[at], "$#%>") && (at + 1 == line.length || line.data[at + 1] == ' ')) {
             *command = slice_trim(slice_from(line, at + 1));
             return is_prompt_start(slice_head(line, at), line.data[at]);
         }

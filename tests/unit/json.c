@@ -95,7 +95,7 @@ static void untaken_values_are_skipped(void **state)
     struct fixture fixture;
     struct json *json =
         begin(&fixture, SLICE("[me@host]$ cat x\n{\"a\":{\"]\\\"\":[1,\n{}]},\"b\":true,\"c\":[1,\n2]}"));
-    struct slice text;
+    struct slice text = {0};
     assert_true(json_enter_object(json) && json_next_member(json, &text) && json_next_member(json, &text));
     assert_true(slice_is(text, "b") && !json_string(json, &text));
     assert_true(json_next_member(json, &text) && json_flat_array(json, &text) && slice_is(text, "1,\n2"));
