@@ -88,7 +88,7 @@ class Bench:
             report(profile.name, source / saved, 3, f"{saved:.3f} s, {copy.stat().st_size / MB:.1f} MB", at_least=True)
 
     def report_keys(self, profile: Profile, md5: float) -> None:
-        steps = STEPS.get(profile.name, "")
+        steps = latency.LENSES + STEPS.get(profile.name, "")
         moves, changes = latency.key_times([self.ncprof, str(profile.path)], str(self.cache), steps)
         median = statistics.median(moves.values())
         report(f"{profile.name}, median key", median / md5, 0.1, f"{median * 1000:.1f} ms")

@@ -8,6 +8,8 @@ from screen_bytes import PATIENCE_SECONDS, Browser
 # Every one of these changes the screen, in any profile.
 KEYS = ["j", "j", " ", "G", "g", ">", ">", "<", "<", "r", "r", "j", "/", "u", "p", "d", "\r", "n", "N", "2", "j", "\r",
         "4", "j", "5", "j", "6", "j", "i", "1", "&", "s", "c", "\r"]
+# Not for a flat table, which refuses them and leaves their prompt open to swallow the keys that follow.
+LENSES = "fcxcHc"
 
 
 def seconds_until(browser: Browser, start: float, mark: bytes) -> float:
@@ -31,14 +33,14 @@ def seconds_for_key(browser: Browser, key: str) -> float:
     return last - start
 
 
-def key_times(command: list[str], settings: str, steps: str) -> tuple[dict[str, float], dict[str, float]]:
-    """For the keys that move, sort, search or change view; and for lenses and `steps` of thread or snapshot."""
+def key_times(command: list[str], settings: str, changes_by: str) -> tuple[dict[str, float], dict[str, float]]:
+    """For the keys that move, sort, search or change view; and for the keys in `changes_by`."""
     browser = Browser(command, 120, 40, settings)
     browser.first_paint()
     changes = {}
     moves = {f"{key!r}, key {number}": seconds_for_key(browser, key) for number, key in enumerate(KEYS, 1)}
     seconds_for_key(browser, "c")
-    for number, key in enumerate("fcxcHc" + steps, 1):
+    for number, key in enumerate(changes_by, 1):
         changes[f"{key!r}, change {number}"] = seconds_for_key(browser, key)
         if key in "fxH":
             changes[f"{key!r}, change {number}"] += seconds_for_key(browser, "\r")
