@@ -30,8 +30,12 @@ static size_t operator_length(struct slice text)
         return 0;
     if (slice_take(&rest, "()") || slice_take(&rest, "[]"))
         return text.length - rest.length;
-    const bool is_named = *rest.data == ' ' || *rest.data == '"';
-    while (rest.length && (is_named ? *rest.data != '(' : is_one_of(*rest.data, "+-*/%^&|~!=<>,")))
+    if (*rest.data == ' ' || *rest.data == '"')
+        return slice_head(text, slice_find_byte(text, '(')).length;
+    /* A '<' is the operator's only at its start; later it opens the template arguments, as in "operator!=<int>". */
+    if (!slice_take(&rest, "<<"))
+        slice_take(&rest, "<");
+    while (rest.length && is_one_of(*rest.data, "+-*/%^&|~!=>,"))
         rest = slice_from(rest, 1);
     return text.length - rest.length;
 }
