@@ -50,7 +50,7 @@ void builder_add_tally(struct builder *builder, const struct tally *news)
         diag_warn_partial(builder->diag, NOWHERE, "left out a counter's figure that is too large or no number");
         return;
     }
-    struct tally *tally = news->count > 0 ? tally_of(builder, news) : NULL;
+    struct tally *tally = news->count >= 1 / LARGEST_MEASURE ? tally_of(builder, news) : NULL;
     if (!tally || !diag_allocated(builder->diag, vector_reserve(&tally->observations, news->observations.count)))
         return;
     tally->count += news->count;

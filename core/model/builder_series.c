@@ -177,7 +177,8 @@ static enum value_type narrowest_type(const double *values, size_t count)
 static void store_doubles(struct builder *builder, double *out, const double *values, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        out[i] = values[i];
+        /* So small a figure is no measurement either, and dividing by it could overflow. */
+        out[i] = fabs(values[i]) < 1 / LARGEST_MEASURE ? 0 : values[i];
         if (!(fabs(values[i]) <= LARGEST_MEASURE)) {
             out[i] = 0;
             diag_warn_partial(builder->diag, NOWHERE, "left out a figure that is too large or no number");

@@ -39,6 +39,10 @@ def test_large_values_are_not_perfs_addresses(before):
     assert total("-", stdin=f"main;f {before}2234567890123456\n") == 2234567890123456
 
 
+def test_a_figure_too_small_to_divide_by_is_zero():
+    assert figures("self", "-", stdin="a;b 1e-320\na;c 1e-90\n") == {"a": 0, "b": 0, "c": 1e-90}
+
+
 def test_a_frame_that_only_starts_like_the_line_before():
     assert figures("self", "-", stdin="a;f[x;y 1\na;f[x; y] 2\na;f 4\na;ff 8\n") == {
         "a": 0, "f[x": 0, "y": 1, "f[x; y]": 2, "f": 4, "ff": 8}
