@@ -16,8 +16,9 @@ enum { MOST_NUMBERS_TRIED = 512, LONGEST_ANCESTRY = 1024 };
 struct process_status {
     char name[PROCESS_NAME_SIZE];
     pid_t parent;
-    uint64_t start_time, resident_bytes;
+    uint64_t start_time, page_faults;
     bool is_zombie, is_thread;
+    bool is_copy; /* forked, and has not run another program since */
 };
 
 struct slice read_proc_file(const char *path, char *buffer, size_t size)
@@ -29,13 +30,20 @@ struct slice read_proc_file(const char *path, char *buffer, size_t size)
     return (struct slice){buffer, length > 0 ? (size_t)length : 0};
 }
 
+static struct slice read_process_file(pid_t pid, const char *name, char *buffer, size_t size)
+{
+    char path[sizeof "/proc/-2147483648/statm"];
+    snprintf(path, sizeof path, "/proc/%d/%s", (int)pid, name);
+    return read_proc_file(path, buffer, size);
+}
+
 static bool read_status(pid_t pid, struct process_status *status)
 {
     /* The fields of /proc/PID/stat, as proc(5) numbers them. The name is the second, and may hold anything. */
-    enum { STATE = 3, PARENT = 4, THREADS = 20, START_TIME = 22, RESIDENT_PAGES = 24, EXIT_SIGNAL = 38 };
-    char path[sizeof "/proc/-2147483648/stat"], buffer[2048];
-    snprintf(path, sizeof path, "/proc/%d/stat", (int)pid);
-    struct slice rest = read_proc_file(path, buffer, sizeof buffer);
+    enum { STATE = 3, PARENT = 4, FLAGS = 9, MINOR_FAULTS = 10, THREADS = 20, START_TIME = 22, EXIT_SIGNAL = 38 };
+    enum { FORKED_WITHOUT_EXEC = 0x40 }; /* the kernel's PF_FORKNOEXEC */
+    char buffer[2048];
+    struct slice rest = read_process_file(pid, "stat", buffer, sizeof buffer);
     const size_t open = slice_find_byte(rest, '('), close = slice_find_last_byte(rest, ')');
     if (close == SLICE_NOT_FOUND || open > close)
         return false;
@@ -48,9 +56,21 @@ static bool read_status(pid_t pid, struct process_status *status)
     status->is_zombie = has_ended && fields[THREADS] <= 1;
     status->parent = (pid_t)fields[PARENT];
     status->start_time = (uint64_t)fields[START_TIME];
-    status->resident_bytes = (uint64_t)fields[RESIDENT_PAGES] * (uint64_t)sysconf(_SC_PAGESIZE);
+    status->page_faults = (uint64_t)fields[MINOR_FAULTS];
     status->is_thread = fields[EXIT_SIGNAL] == -1;
+    status->is_copy = (fields[FLAGS] & FORKED_WITHOUT_EXEC) != 0;
     return true;
+}
+
+/* /proc/PID/stat has these too, but a recent kernel gives only a rough count there. */
+static struct address_space read_address_space(pid_t pid)
+{
+    char buffer[256];
+    struct slice rest = read_process_file(pid, "statm", buffer, sizeof buffer);
+    struct address_space space = {0};
+    number_parse_u64(slice_take_word(&rest), &space.pages);
+    number_parse_u64(slice_take_word(&rest), &space.resident_pages);
+    return space;
 }
 
 static uint64_t newest_pid(void)
@@ -149,6 +169,20 @@ static void try_all_processes(struct family *family)
     family->strangers = strangers;
 }
 
+/* To start a program, a process copies itself, and for a moment the copy seems to double its memory. So a copy counts
+ * only from the second look; and never while it runs in its parent's own memory, as after vfork() or posix_spawn(). */
+static bool only_mirrors_parent(const struct family *family, const struct family_member *member,
+                                const struct process_status *status)
+{
+    enum { MOST_FAULTS_BEFORE_EXEC = 100 };
+    if (!status->is_copy || !member->was_measured)
+        return status->is_copy;
+    const struct family_member *parent =
+        status->page_faults <= MOST_FAULTS_BEFORE_EXEC ? find_member(family, status->parent) : NULL;
+    return parent && parent->space.pages == member->space.pages &&
+           parent->space.resident_pages == member->space.resident_pages;
+}
+
 /* False if the process is gone. */
 static bool measure(struct family *family, struct family_member *member)
 {
@@ -158,7 +192,10 @@ static bool measure(struct family *family, struct family_member *member)
     const bool is_first = member->pid == family->first_pid;
     if (status.is_zombie && status.parent == getpid() && !is_first)
         waitpid(member->pid, NULL, WNOHANG);
-    member->resident_bytes = status.resident_bytes;
+    member->space = read_address_space(member->pid);
+    const uint64_t pages = only_mirrors_parent(family, member, &status) ? 0 : member->space.resident_pages;
+    member->resident_bytes = pages * (uint64_t)sysconf(_SC_PAGESIZE);
+    member->was_measured = true;
     memcpy(member->name, status.name, sizeof member->name);
     if (is_first) {
         text_truncate(&family->first_name, 0);

@@ -10,10 +10,16 @@
 
 enum { PROCESS_NAME_SIZE = 64 };
 
+struct address_space {
+    uint64_t pages, resident_pages;
+};
+
 struct family_member {
     pid_t pid;
     uint64_t start_time; /* tells it from a later process with the same number */
-    uint64_t resident_bytes;
+    struct address_space space;
+    uint64_t resident_bytes; /* that count as its own */
+    bool was_measured;
     char name[PROCESS_NAME_SIZE];
     struct text ancestors; /* their names, eldest first, each ended by NUL */
 };

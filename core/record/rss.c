@@ -170,7 +170,9 @@ void rss_watch(struct command *command, struct family *family, uint64_t interval
             next_thorough_look = time + seconds_between_thorough_looks;
         family_look(family, is_thorough);
         add_poll(&history, family, time - start);
-        next_poll = next_poll + interval > time ? next_poll + interval : time + interval;
+        /* A poll that overran is followed by a whole rest, or a large family would cost a core. */
+        const double now = clock_seconds();
+        next_poll = (next_poll + interval > now ? next_poll : now) + interval;
     } while (command_runs_after(command, next_poll - clock_seconds()));
 
     if (diag_allocated(diag, !history.has_failed && !family->has_failed))

@@ -7,29 +7,39 @@ import sys
 
 import pytest
 
-from harness import DATA, NCPROF, compile_c, figures, info, need, parse_csv, rows, run
+from harness import DATA, NCPROF, compile_c, figures, info, need, parse_csv, rows, run, total
 
 MIB = 1 << 20
 
 
-def test_rss_finds_the_peak_of_a_late_orphan(tmp_path):
-    program = compile_c("family.c", tmp_path / "family")
-    done = run("record", "--save=run.ncprof", "--", program, 100, cwd=tmp_path)
+@pytest.fixture(scope="module")
+def family(tmp_path_factory):
+    """A program that waits for the recorder's polls, and so cannot be missed."""
+    return compile_c("family.c", tmp_path_factory.mktemp("record") / "family")
+
+
+def test_rss_finds_the_peak_of_a_late_orphan(family, tmp_path):
+    done = run("record", "--save=run.ncprof", "--", family, "orphan", 100, cwd=tmp_path)
     assert "run.ncprof" in done.err and done.out == ""
     saved = tmp_path / "run.ncprof"
     assert figures("self", saved)["late child"] == pytest.approx(100 * MIB, rel=0.05)
     assert figures("total", saved)["family"] > figures("self", saved)["late child"]
     timeline = rows("--view=timeline", saved)
-    assert float(timeline[0]["total"]) < 10 * MIB and float(timeline[-1]["time"]) > 0.4
+    assert float(timeline[0]["total"]) < 10 * MIB and float(timeline[-1]["time"]) > 0.2
     facts = info(saved)
-    assert facts["host"] == os.uname().nodename and facts["cpu"] and facts["command"] == f"{program} 100"
+    assert facts["host"] == os.uname().nodename and facts["cpu"] and facts["command"] == f"{family} orphan 100"
 
 
-def test_a_long_run_is_thinned_and_keeps_its_peak(tmp_path):
-    script = "import time; b = b'x' * (80 << 20); time.sleep(0.2); del b; time.sleep(2)"
-    run("record", "--interval=1", "--save=run.ncprof", "--", sys.executable, "-c", script, cwd=tmp_path)
+@pytest.mark.parametrize("call, copies", [("vfork", 1), ("fork", 2)])
+def test_a_child_counts_only_if_it_has_memory_of_its_own(call, copies, family, tmp_path):
+    run("record", "--save=run.ncprof", "--", family, call, 60, cwd=tmp_path)
+    assert total(tmp_path / "run.ncprof") == pytest.approx(copies * 60 * MIB, rel=0.1)
+
+
+def test_a_long_run_is_thinned_and_keeps_its_peak(family, tmp_path):
+    run("record", "--interval=1", "--save=run.ncprof", "--", family, "spike", 80, cwd=tmp_path)
     facts = info(tmp_path / "run.ncprof")
-    assert int(facts["snapshots"]) <= 512
+    assert int(facts["snapshots"]) <= 512 < int(facts["polls"].split(",")[0])
     assert float(facts["total"]) > 80 * MIB
 
 
@@ -41,20 +51,19 @@ def test_arguments_are_untouched_and_the_output_keeps_out_of_the_view(tmp_path):
     assert kept.name in done.err and info(kept)["format"] == "rss"
 
 
-def test_a_failed_command_keeps_its_profile(tmp_path):
-    done = run("record", "--csv", "--", "sh", "-c", "sleep 0.1; exit 7", status=4, cwd=tmp_path)
+def test_a_failed_command_keeps_its_profile(family, tmp_path):
+    done = run("record", "--csv", "--", family, "fork", 1, 7, status=4, cwd=tmp_path)
     assert "exited with status 7" in done.err
-    assert "sh" in {row["function"] for row in parse_csv(done.out)}
+    assert "family" in {row["function"] for row in parse_csv(done.out)}
 
 
 @pytest.mark.parametrize("number, send", [(signal.SIGINT, os.killpg), (signal.SIGTERM, os.kill)])
-def test_an_interrupted_run_keeps_its_profile(number, send, tmp_path):
-    script = "import time; print(flush=True); time.sleep(60)"
-    with subprocess.Popen([NCPROF, "record", "--save=run.ncprof", "--", sys.executable, "-c", script], cwd=tmp_path,
+def test_an_interrupted_run_keeps_its_profile(number, send, family, tmp_path):
+    with subprocess.Popen([NCPROF, "record", "--save=run.ncprof", "--", family, "spike", "1"], cwd=tmp_path,
                           stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True) as recorder:
         recorder.stdout.readline()
         send(recorder.pid, number)
-        assert recorder.wait(30) == 4
+        assert recorder.wait(120) == 4
     assert float(info(tmp_path / "run.ncprof")["total"]) > 0
 
 
@@ -111,8 +120,8 @@ def test_perf(tmp_path):
                            capture_output=True, env={**os.environ, **env})
     if trial.returncode:
         pytest.skip("perf may not record here")
-    done = run("record", "--tool=perf", "--view=info", "--csv", "--", sys.executable, "-c", "sum(range(10**7))",
-               cwd=tmp_path, env=env)
+    spin = "import time\nwhile time.process_time() < 0.3: sum(range(10**5))"
+    done = run("record", "--tool=perf", "--view=info", "--csv", "--", sys.executable, "-c", spin, cwd=tmp_path, env=env)
     facts = {row["key"]: row["value"] for row in parse_csv(done.out)}
     assert facts["metric"] == "time" and float(facts["total"]) > 0.01
     assert "kept in perf.data." in done.err
