@@ -10,6 +10,7 @@ enum {
     LIMIT_IDS = 0x7fffffff,           /* of each kind: names, functions, stacks, threads */
     LIMIT_EXPANSION = 500,            /* times a compressed file's size; --max-expansion raises it */
     LIMIT_FREE_EXPANSION = 256 << 20, /* bytes that any compressed file may expand to */
+    LIMIT_WINDOW_BITS = 28,           /* log2 of what xz or zstd may hold; --max-expansion raises it */
     LIMIT_JOBS = 16,
 };
 

@@ -14,7 +14,7 @@
 #include "core/base/limits.h"
 #include "core/input/supplier.h"
 
-enum outcome { GOING_ON, MEMBER_ENDED, DAMAGED, NO_MEMORY };
+enum outcome { GOING_ON, MEMBER_ENDED, DAMAGED, WINDOW_TOO_LARGE, NO_MEMORY };
 
 /* One step's buffers. A codec takes from `in`, and adds to `written`. */
 struct step {
@@ -36,7 +36,8 @@ union codec_state {
 struct codec {
     const char *name;
     struct slice magic;
-    bool (*begin)(union codec_state *state); /* NULL in a build without the library */
+    /* NULL in a build without the library. A header may ask for a window of up to 2^`window_bits` bytes. */
+    bool (*begin)(union codec_state *state, int window_bits);
     enum outcome (*step)(union codec_state *state, struct step *step);
     void (*end)(union codec_state *state);
 };
@@ -53,9 +54,10 @@ static void release(void *context, void *block)
     memory_free(block);
 }
 
-static bool gzip_begin(union codec_state *state)
+static bool gzip_begin(union codec_state *state, int window_bits)
 {
     enum { GZIP_WRAPPER = 16 };
+    (void)window_bits;
     state->gzip.zalloc = gzip_allocate;
     state->gzip.zfree = release;
     return inflateInit2(&state->gzip, MAX_WBITS + GZIP_WRAPPER) == Z_OK;
@@ -90,12 +92,12 @@ static void *xz_allocate(void *context, size_t count, size_t size)
     return memory_alloc(count, size);
 }
 
-static bool xz_begin(union codec_state *state)
+static bool xz_begin(union codec_state *state, int window_bits)
 {
     static const lzma_allocator allocator = {xz_allocate, release, NULL};
     state->xz.allocator = &allocator;
-    /* A window is only touched as far as the data expands, which has its own limit. */
-    return lzma_stream_decoder(&state->xz, UINT64_MAX, 0) == LZMA_OK;
+    enum { DECODER_BYTES = 1 << 20 };
+    return lzma_stream_decoder(&state->xz, ((uint64_t)1 << window_bits) + DECODER_BYTES, 0) == LZMA_OK;
 }
 
 static enum outcome xz_step(union codec_state *state, struct step *step)
@@ -112,6 +114,8 @@ static enum outcome xz_step(union codec_state *state, struct step *step)
         return GOING_ON;
     if (status == LZMA_STREAM_END)
         return MEMBER_ENDED;
+    if (status == LZMA_MEMLIMIT_ERROR)
+        return WINDOW_TOO_LARGE;
     return status == LZMA_MEM_ERROR ? NO_MEMORY : DAMAGED;
 }
 
@@ -125,14 +129,16 @@ static void xz_end(union codec_state *state)
 #endif
 
 #ifdef HAVE_ZSTD
-static bool zstd_begin(union codec_state *state)
+static bool zstd_begin(union codec_state *state, int window_bits)
 {
     state->zstd = ZSTD_createDStream();
     if (!state->zstd || ZSTD_isError(ZSTD_initDStream(state->zstd)))
         return false;
 #if ZSTD_VERSION_NUMBER >= 10400
-    /* By default it refuses the windows of `zstd --long=28` and above. */
-    ZSTD_DCtx_setParameter(state->zstd, ZSTD_d_windowLogMax, ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
+    const int most = ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound;
+    ZSTD_DCtx_setParameter(state->zstd, ZSTD_d_windowLogMax, window_bits < most ? window_bits : most);
+#else
+    (void)window_bits;
 #endif
     return true;
 }
@@ -144,6 +150,8 @@ static enum outcome zstd_step(union codec_state *state, struct step *step)
     const size_t status = ZSTD_decompressStream(state->zstd, &out, &in);
     step->in = slice_from(step->in, in.pos);
     step->written = out.pos;
+    if (ZSTD_getErrorCode(status) == ZSTD_error_frameParameter_windowTooLarge)
+        return WINDOW_TOO_LARGE;
     if (ZSTD_isError(status))
         return ZSTD_getErrorCode(status) == ZSTD_error_memory_allocation ? NO_MEMORY : DAMAGED;
     return status == 0 ? MEMBER_ENDED : GOING_ON;
@@ -158,7 +166,7 @@ static void zstd_end(union codec_state *state)
 #define ZSTD_FUNCTIONS NULL, NULL, NULL
 #endif
 
-enum { LONGEST_MAGIC = 6 };
+enum { LONGEST_MAGIC = 6, MEBIBYTE_BITS = 20, MOST_WINDOW_BITS = 32 };
 static const struct codec codecs[] = {
     {"gzip", {"\x1f\x8b", 2}, gzip_begin, gzip_step, gzip_end},
     {"xz", {"\xfd\x37\x7a\x58\x5a\x00", 6}, XZ_FUNCTIONS},
@@ -194,6 +202,16 @@ static void end_member(struct supplier *supplier)
     self->codec = NULL;
 }
 
+/* A library allocates whatever window a header claims, so the claim has a limit: --max-expansion in MiB, rounded down
+ * to a power of two. */
+static int window_bits(const struct decompressor *self)
+{
+    int bits = LIMIT_WINDOW_BITS;
+    while (bits < MOST_WINDOW_BITS && self->max_expansion >> (bits + 1 - MEBIBYTE_BITS))
+        bits++;
+    return bits;
+}
+
 /* A file may be several compressed members in a row, with zeros as padding. */
 static bool begin_member(struct stream *stream, struct decompressor *self)
 {
@@ -211,7 +229,7 @@ static bool begin_member(struct stream *stream, struct decompressor *self)
                          codec->name, codec->name);
     memset(&self->state, 0, sizeof self->state);
     self->codec = codec;
-    return diag_allocated(stream->diag, codec->begin(&self->state));
+    return diag_allocated(stream->diag, codec->begin(&self->state, window_bits(self)));
 }
 
 static bool stop_early(struct stream *stream, const struct decompressor *self, const char *state)
@@ -241,6 +259,10 @@ static bool decompress_step(struct stream *stream, struct decompressor *self, st
         return diag_fail(stream->diag, (struct where){stream->name, 0},
                          "expands to more than the limit of %" PRIu64 " times its size; --max-expansion=N raises it",
                          self->max_expansion);
+    if (outcome == WINDOW_TOO_LARGE)
+        return diag_fail(stream->diag, (struct where){stream->name, 0},
+                         "the %s data needs a window above the limit of %d MiB; --max-expansion=N raises it to N MiB",
+                         self->codec->name, 1 << (window_bits(self) - MEBIBYTE_BITS));
     if (outcome == NO_MEMORY)
         return diag_out_of_memory(stream->diag);
     if (outcome == DAMAGED)

@@ -160,14 +160,15 @@ def test_a_runaway_pattern_stops(option):
 
 
 @pytest.mark.parametrize("kind", ["xz", "zstd", "seekable zstd"])
-def test_a_long_window_is_no_damage(kind):
+def test_a_long_window_needs_the_option(kind):
     need_library(kind.split()[-1])
     if kind == "xz":
         data = lzma.compress(b"a;b 7\n", filters=[{"id": lzma.FILTER_LZMA2, "dict_size": 4096}])
         block = data[12:16] + bytes([35]) + data[17:20]  # now it claims 768 MiB
         data = data[:12] + block + struct.pack("<I", zlib.crc32(block)) + data[24:]
     else:
-        data = subprocess.run([need("zstd"), "--long=28"], input=b"a;b 7\n", capture_output=True, check=True).stdout
+        data = subprocess.run([need("zstd"), "--long=30"], input=b"a;b 7\n", capture_output=True, check=True).stdout
         data += struct.pack("<III", 0x184d2a5e, 4, 0) * (kind != "zstd")
-    done = confined("-", stdin=data, megabytes=2048)
+    assert "window above the limit of 256 MiB; --max-expansion" in confined("-", stdin=data, status=1).err
+    done = confined("--max-expansion=1024", "-", stdin=data, megabytes=2048)
     assert (parse_csv(done.out)[0]["self"], done.err) == ("7", "")

@@ -3,6 +3,7 @@ import argparse
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
 import time
@@ -12,23 +13,49 @@ from pathlib import Path
 
 import seeds
 
-# The views reach so many edges that the entropic schedule, and counting how often each is taken, would eat the time.
-FUZZER_FLAGS = ["-len_control=100", "-max_len=12000", "-timeout=300", "-rss_limit_mb=2048", "-malloc_limit_mb=1024",
-                "-entropic=0", "-use_counters=0", "-print_final_stats=1"]
-SANITIZER_OPTIONS = {"ASAN_OPTIONS": "handle_abort=1:quarantine_size_mb=16:malloc_context_size=4",
+# Counting how often each edge is taken, and the entropic schedule, would spend the time on inputs that reach nothing new.
+FUZZER_FLAGS = ["-len_control=100", "-max_len=12000", "-timeout=1200", "-rss_limit_mb=2048", "-malloc_limit_mb=1024",
+                "-entropic=0", "-use_counters=0", "-print_final_stats=1", "-print_funcs=0"]
+SANITIZER_OPTIONS = {"ASAN_OPTIONS": "handle_abort=1:quarantine_size_mb=16:malloc_context_size=3",
                      "UBSAN_OPTIONS": "print_stacktrace=1"}
 STATUS = re.compile(r"#(\d+)\s+(\w+)\s+cov: (\d+)")
+FINAL_RUNS = re.compile(r"stat::number_of_executed_units:\s*(\d+)")
 
 
 @dataclass
 class Record:
-    """All that has been done with one target, over every campaign in a folder."""
-    wall: float = 0
-    cpu: float = 0
+    """All that has been done with one target, over every campaign in a folder. Times are seconds of CPU."""
+    seconds: float = 0
     runs: int = 0
     edges: int = 0
-    quiet: float = 0  # seconds since a new edge was last reached
+    quiet: float = 0  # since a new edge was last reached
     findings: int = 0
+
+
+@dataclass
+class Watch:
+    """Follows one process of the fuzzer through its log."""
+    record: Record
+    seconds: float = 0
+    runs: int = 0
+    is_fuzzing: bool = False  # it has read its corpus
+
+    def take_time(self, process: int) -> None:
+        fields = Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()
+        passed = (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK") - self.seconds
+        self.seconds += passed
+        self.record.seconds += passed
+        self.record.quiet += passed if self.is_fuzzing else 0
+
+    def take_line(self, line: str) -> None:
+        status = STATUS.match(line)
+        if counted := status or FINAL_RUNS.match(line):
+            self.record.runs += int(counted[1]) - self.runs
+            self.runs = int(counted[1])
+        if status and (self.is_fuzzing or status[2] == "INITED"):
+            if self.is_fuzzing and int(status[3]) > self.record.edges:
+                self.record.quiet = 0
+            self.record.edges, self.is_fuzzing = int(status[3]), True
 
 
 @dataclass
@@ -55,63 +82,53 @@ class Campaign:
         inputs = seeds.seeds_of(target) + [path.read_bytes() for path in seeds.findings_of(target)]
         for index, content in enumerate(inputs):
             (home / "seeds" / str(index)).write_bytes(content)
+        (home / "keywords").write_text("".join(f'"{word}"\n' for word in sorted(seeds.keywords_of(target) | {"0x"})))
         if target == "gmon" and not (home / "program").exists():  # its files mean nothing without their program
             source = seeds.DATA / "programs" / "orchard.c"
             subprocess.run(["cc", "-g", "-pg", source, "-o", home / "program"], check=True)
             subprocess.run([home / "program"], cwd=home / "seeds", stdout=subprocess.DEVNULL, check=True)
 
-    def run_once(self, target: str, seconds: int, record: Record) -> bool:
-        """False if the fuzzer stopped at a finding."""
-        home = self.folder / target
-        environment = {**SANITIZER_OPTIONS, **os.environ, "NCPROF_FUZZ_TARGET": target, "TMPDIR": str(home),
-                       "NCPROF_FUZZ_BINARY": str(home / "program")}
-        command = [str(self.fuzzer), *FUZZER_FLAGS, f"-max_total_time={seconds}", "-artifact_prefix=findings/",
-                   "corpus", "seeds"]
-        start = time.monotonic()
-        grew, runs, is_fuzzing = start - record.quiet, 0, False
-        with subprocess.Popen(command, cwd=home, env=environment, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE,
-                              errors="replace") as fuzzer, open(home / "log", "w", buffering=1) as log:
-            for line in fuzzer.stderr or []:
-                log.write(line)
-                if status := STATUS.match(line):
-                    runs, edges = int(status[1]), int(status[3])
-                    if is_fuzzing and edges > record.edges:
-                        grew = time.monotonic()
-                    is_fuzzing |= status[2] == "INITED"
-                    record.edges = edges if is_fuzzing else record.edges
-                elif line.startswith("stat::number_of_executed_units:"):
-                    runs = int(line.split()[1])
-            _, ending, usage = os.wait4(fuzzer.pid, 0)
-        record.wall += time.monotonic() - start
-        record.cpu += usage.ru_utime + usage.ru_stime
-        record.runs += runs
-        record.quiet = time.monotonic() - grew if is_fuzzing and ending == 0 else 0
-        record.findings += ending != 0
-        self.keep(target, record)
-        return ending == 0
+    def has_done(self, watch: Watch) -> bool:
+        has_stopped_growing = watch.seconds >= self.seconds and watch.record.quiet >= self.quiet
+        return watch.is_fuzzing and (has_stopped_growing or 0 < self.most_seconds <= watch.seconds)
 
     def run(self, target: str) -> bool:
+        """False if the fuzzer stopped at a finding."""
         self.prepare(target)
-        record = self.record_of(target)
-        end = record.wall + self.most_seconds if self.most_seconds else float("inf")
-        is_clean = self.run_once(target, self.seconds, record)
-        while is_clean and record.quiet < self.quiet and record.wall < end:
-            is_clean = self.run_once(target, self.quiet, record)
-        print(self.describe(target) + ("" if is_clean else f"  see {self.folder / target / 'log'}"), flush=True)
+        home, watch = self.folder / target, Watch(self.record_of(target))
+        environment = {**SANITIZER_OPTIONS, **os.environ, "NCPROF_FUZZ_TARGET": target, "TMPDIR": str(home),
+                       "NCPROF_FUZZ_BINARY": str(home / "program")}
+        command = [str(self.fuzzer), *FUZZER_FLAGS, "-dict=keywords", "-artifact_prefix=findings/", "corpus", "seeds"]
+        with open(home / "log", "w") as written, open(home / "log", errors="replace") as log, \
+                subprocess.Popen(command, cwd=home, env=environment, stdin=subprocess.DEVNULL, stderr=written) as fuzzer:
+            while fuzzer.returncode is None:
+                time.sleep(1)
+                watch.take_time(fuzzer.pid)
+                fuzzer.poll()
+                for line in log:
+                    watch.take_line(line)
+                if self.has_done(watch):
+                    fuzzer.send_signal(signal.SIGUSR1)  # it ends after the input in hand
+                self.keep(target, watch.record)
+        is_clean = fuzzer.returncode == 0
+        if not is_clean:
+            watch.record.findings += 1
+            watch.record.quiet = 0
+            self.keep(target, watch.record)
+        print(self.describe(target, watch.record) + ("" if is_clean else f"  see {home / 'log'}"), flush=True)
         return is_clean
 
-    def describe(self, target: str) -> str:
-        record = self.record_of(target)
+    def describe(self, target: str, record: Record) -> str:
         growth = "stopped" if record.quiet >= self.quiet else "growing"
-        return (f"{target:12} {record.wall:7.0f} {record.cpu:7.0f} {record.runs:10} {record.edges:6} {growth:>9}"
+        return (f"{target:12} {record.seconds:7.0f} {record.runs:10} {record.edges:6} {record.quiet:7.0f} {growth:>9}"
                 f" {record.findings:8}")
 
 
-HEADING = f"{'target':12} {'wall s':>7} {'CPU s':>7} {'runs':>10} {'edges':>6} {'coverage':>9} {'findings':>8}"
+HEADING = f"{'target':12} {'CPU s':>7} {'runs':>10} {'edges':>6} {'quiet s':>7} {'coverage':>9} {'findings':>8}"
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, epilog="All times are seconds of CPU.")
     parser.add_argument("fuzzer", type=Path)
     parser.add_argument("folder", type=Path, help="for corpora, logs and findings; a later campaign goes on from them")
     parser.add_argument("targets", nargs="*", help="default: all")
@@ -120,7 +137,7 @@ def main() -> int:
     parser.add_argument("--most-seconds", type=int, default=0, help="after which a target ends anyway; 0 is never")
     parser.add_argument("--jobs", type=int, default=1)
     options = parser.parse_intermixed_args()
-    campaign = Campaign(options.fuzzer.resolve(), options.folder.resolve(), max(options.seconds, 1), options.quiet,
+    campaign = Campaign(options.fuzzer.resolve(), options.folder.resolve(), options.seconds, options.quiet,
                         options.most_seconds)
     known = subprocess.run([campaign.fuzzer], capture_output=True, text=True, check=True).stdout.split()
     if not set(options.targets) <= set(known):

@@ -1,4 +1,4 @@
-/* The targets that load a whole profile: each reader, detection, and tar. */
+/* The targets that load a whole profile: each reader, detection, tar, and the views. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -102,7 +102,7 @@ static void load_and_view(struct trial *trial, struct slice input, const char *f
     struct profile *profile = load(input, options, true, &diag);
     diag_free(&diag);
     if (profile)
-        exercise_views(profile, trial);
+        trial->view(profile, trial);
 }
 
 void fuzz_reader(struct trial *trial)
@@ -113,6 +113,14 @@ void fuzz_reader(struct trial *trial)
 void fuzz_detection(struct trial *trial)
 {
     load_and_view(trial, trial->input, NULL);
+}
+
+/* The first line alone seeds the dice, so that the profile can change while the same views are taken of it. */
+void fuzz_views(struct trial *trial)
+{
+    const size_t end = slice_find_byte(trial->input, '\n');
+    trial->dice.state = checksum_add(0, slice_head(trial->input, end));
+    load_and_view(trial, slice_from(trial->input, end + 1), NULL);
 }
 
 void fuzz_tar(struct trial *trial)

@@ -2,6 +2,7 @@
 import gzip
 import io
 import lzma
+import re
 import tarfile
 from pathlib import Path
 
@@ -73,6 +74,7 @@ def seeds_of(target: str) -> list[bytes]:
     run = files_of(DATA / "tau" / "arcs")
     special = {
         "detection": [as_input(sample) for sample in samples("*/*")],
+        "views": [b"%d\n%s" % (index, as_input(sample)) for index, sample in enumerate(samples("*/*"))],
         "tar": [archive(run, dialect) for dialect in (tarfile.USTAR_FORMAT, tarfile.GNU_FORMAT, tarfile.PAX_FORMAT)],
         "json": [path.read_bytes() for path in samples("*/*.json")] + [b'["\\ud83d\\ude00\\n",-1.5e3,true,null]'],
         "xml": [path.read_bytes() for path in samples("*/*.xml")] + [b"<a id='&#x41;'><![CDATA[<]]><!-- c --></a>"],
@@ -83,6 +85,15 @@ def seeds_of(target: str) -> list[bytes]:
         "names": [name.encode() for name in NAMES],
     }
     return special.get(target) or reader_seeds(target)
+
+
+def keywords_of(target: str) -> set[str]:
+    """The short strings in a reader's source, as C spells them."""
+    name = FOLDER_OF_TARGET.get(target, target).replace("-", "_")
+    sources = [*ROOT.glob(f"core/formats/{name}.c"), *ROOT.glob(f"core/formats/{name}/*.c")]
+    code = "".join(re.sub(r"#include.*|/\*[\s\S]*?\*/|'.'", "", path.read_text()) for path in sources)
+    strings = re.findall(r'"((?:[^"\\\n]|\\.)*)"', code)
+    return {text for text in strings if re.fullmatch(r"[ -\[\]-~]{2,32}", text)}
 
 
 def findings_of(target: str) -> list[Path]:
