@@ -1,4 +1,4 @@
-/* Undoing no-break spaces. */
+/* Undoing no-break spaces, and passing over stray lines. */
 #include "core/formats/shared/pasted_text.h"
 
 #define NO_BREAK_SPACE "\xc2\xa0"
@@ -40,4 +40,14 @@ bool some_pasted_line(struct slice text, bool (*test)(struct slice line))
         holds = test(with_plain_spaces(line, &scratch));
     text_free(&scratch);
     return holds;
+}
+
+bool take_opening_line(struct slice *head, size_t most_strays, bool (*opens)(struct slice line), struct slice *line)
+{
+    for (size_t strays = 0; strays <= most_strays && slice_take_line(head, line); strays += line->length > 0) {
+        *line = slice_trim(*line);
+        if (opens(*line))
+            return true;
+    }
+    return false;
 }
