@@ -284,7 +284,7 @@ def test_real_recording_has_lines_but_not_from_another_build(recording, tmp_path
     hottest = rows("--group-by=line", "--top=1", recording)[0]
     assert hottest["function"] == "spin" and hottest["file"].endswith("two_spinners.c")
     assert "for (" in "".join(source[int(hottest["line"]) - 2:int(hottest["line"])])
-    call_site = next(row for row in rows("--group-by=line", recording) if row["function"] == "helper")
+    call_site = rows("--group-by=line", "--filter=^helper", "--sort=total", recording)[0]
     assert "spin(" in source[int(call_site["line"]) - 1]
 
     shutil.copy(recording.parent / "spinners", tmp_path / "spinners")

@@ -81,6 +81,6 @@ def test_under_open_mpi(tmp_path):
         pytest.skip("this mpirun is not Open MPI's")
     ranks = write_run(tmp_path / "run")
     as_root = ["--allow-run-as-root"] if os.geteuid() == 0 else []
-    call(mpirun, *as_root, "--oversubscribe", "--mca", "plm_rsh_agent", "false", "--mca", "oob_tcp_if_include", "lo",
-         "-n", 3, NCPROF, "--shard", f"--save={tmp_path / 'parts'}", ranks)
+    call(mpirun, *as_root, "--oversubscribe", "--bind-to", "none", "--mca", "plm_rsh_agent", "false",
+         "--mca", "oob_tcp_if_include", "lo", "-n", 3, NCPROF, "--shard", f"--save={tmp_path / 'parts'}", ranks)
     assert_same(tmp_path / "parts", ranks)

@@ -171,11 +171,11 @@ def test_a_program_that_has_moved(program, tmp_path):
 
 def test_a_rebuilt_program(program):
     profile = record(program)
-    age(profile, 100)
+    age(profile, 10000)
     assert not is_named(profile) and "newer than the profile" in run(profile).err
     assert is_named(profile, f"--binary={program}") and "if it was rebuilt" in run(profile, f"--binary={program}").err
 
-    age(compile_c(SOURCE, program, "-O2", "-DPADDING"), 200)
+    age(compile_c(SOURCE, program, "-O2", "-DPADDING"), 20000)
     assert not is_named(profile, f"--binary={program}")
     assert "its size differs" in run(profile, f"--binary={program}").err
 

@@ -23,7 +23,7 @@ func fib(n int) int {
 func main() {
 	cpu, _ := os.Create("cpu.pb.gz")
 	pprof.StartCPUProfile(cpu)
-	pprof.Do(context.Background(), pprof.Labels("job", "fib"), func(context.Context) { sink = fib(38) })
+	pprof.Do(context.Background(), pprof.Labels("job", "fib"), func(context.Context) { sink = fib(40) })
 	pprof.StopCPUProfile()
 
 	for i := 0; i < 16; i++ {

@@ -1,9 +1,11 @@
 /* For gprof: a shared callee, a function that calls itself, and a cycle with two ways in. */
+#include <time.h>
+
 static volatile unsigned long harvest;
 
 #define WORK(rounds)                                                                                                   \
     for (unsigned long round = 0; round < (rounds); round++)                                                           \
-    harvest += round
+    harvest += harvest * round
 
 void weigh(void)
 {
@@ -47,5 +49,7 @@ int main(void)
     for (int tree = 0; tree < 5; tree++)
         graft(3);
     climb(39);
+    while (clock() < CLOCKS_PER_SEC / 4) /* enough samples, however fast the machine */
+        WORK(5000000);
     return 0;
 }
