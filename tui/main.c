@@ -26,6 +26,12 @@ static void survive_failed_writes(void)
     (void)sigaction(SIGXFSZ, &action, NULL);
 }
 
+/* A parent may have left SIGCHLD ignored, and then a program that fails would seem to have succeeded. */
+static void hear_of_children(void)
+{
+    (void)sigaction(SIGCHLD, &(const struct sigaction){.sa_handler = SIG_DFL}, NULL);
+}
+
 static void *allocate_for_cjson(size_t size)
 {
     return memory_alloc(1, size);
@@ -85,6 +91,7 @@ int main(int argc, char **argv)
     prepare_memory();
     set_character_locale();
     survive_failed_writes();
+    hear_of_children();
     const enum exit_status status =
         options_parse(&options, argc, argv, &diag) ? run(&options, &diag) : report_failure(&diag);
     options_free(&options);

@@ -14,7 +14,7 @@ enum { LONGEST_SYMBOL = 4096, LONGEST_NAME = 64 << 10 };
 #if defined HAVE_LIBIBERTY
 #include <setjmp.h>
 
-struct collector {
+struct demangling {
     struct text *out;
     size_t limit;
     jmp_buf too_long;
@@ -23,23 +23,23 @@ struct collector {
 /* The callback forms allocate nothing that matters, so leaving them by longjmp is the way to stop a runaway name. */
 static void collect(const char *piece, size_t length, void *opaque)
 {
-    struct collector *collector = opaque;
-    text_append(collector->out, (struct slice){piece, length});
-    if (collector->out->length > collector->limit || collector->out->failed)
-        longjmp(collector->too_long, 1);
+    struct demangling *demangling = opaque;
+    text_append(demangling->out, (struct slice){piece, length});
+    if (demangling->out->length > demangling->limit || demangling->out->failed)
+        longjmp(demangling->too_long, 1);
 }
 
 static bool decode(const char *symbol, struct text *out)
 {
     const size_t start = out->length;
-    struct collector collector = {.out = out, .limit = start + LONGEST_NAME};
-    if (setjmp(collector.too_long))
+    struct demangling demangling = {.out = out, .limit = start + LONGEST_NAME};
+    if (setjmp(demangling.too_long))
         return false;
     /* Rust's older scheme is also valid C++, so it goes first. */
-    if (rust_demangle_callback(symbol, 0, collect, &collector))
+    if (rust_demangle_callback(symbol, 0, collect, &demangling))
         return true;
     text_truncate(out, start);
-    return cplus_demangle_v3_callback(symbol, DMGL_PARAMS | DMGL_ANSI | DMGL_NO_RECURSE_LIMIT, collect, &collector);
+    return cplus_demangle_v3_callback(symbol, DMGL_PARAMS | DMGL_ANSI | DMGL_NO_RECURSE_LIMIT, collect, &demangling);
 }
 
 #elif defined HAVE_CXA_DEMANGLE

@@ -20,7 +20,7 @@ static bool fail(const struct output_file *file, struct diag *diag)
 
 static struct slice folder_of(struct slice path)
 {
-    return slice_head(path, path.length - slice_base_name(path).length);
+    return slice_through_last(path, '/');
 }
 
 /* Unlike realpath(), this also follows a link to a file that does not exist yet. */

@@ -189,7 +189,6 @@ static bool collect(struct process *process, int options)
     while (ended < 0 && errno == EINTR);
     if (ended == 0)
         return false;
-    /* If SIGCHLD is ignored there is no status to be had, and it passes for 0. */
     process->pid = 0;
     process->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     process->exit_status = process->signal ? STATUS_OF_SIGNALS + process->signal : WEXITSTATUS(status);

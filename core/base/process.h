@@ -1,4 +1,4 @@
-/* Running another program, never through a shell. */
+/* Running another program, never through a shell. SIGCHLD must not be ignored, or every status reads as 0. */
 #ifndef NCPROF_BASE_PROCESS_H
 #define NCPROF_BASE_PROCESS_H
 

@@ -33,6 +33,10 @@ static int read_claimed_size(int descriptor, size_t largest, struct text *conten
 
 int small_file_read(const char *path, size_t largest, struct text *contents)
 {
+    /* Merely opening a device can act on it: a tape rewinds, a watchdog starts. */
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return EFBIG;
     const int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
     if (descriptor < 0)
         return errno;

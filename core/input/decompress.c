@@ -14,7 +14,7 @@
 #include "core/base/limits.h"
 #include "core/input/supplier.h"
 
-enum outcome { GOING_ON, MEMBER_ENDED, DAMAGED, WINDOW_TOO_LARGE, NO_MEMORY };
+enum outcome { GOING_ON, MEMBER_ENDED, DAMAGED, UNSUPPORTED, WINDOW_TOO_LARGE, NO_MEMORY };
 
 /* One step's buffers. A codec takes from `in`, and adds to `written`. */
 struct step {
@@ -94,9 +94,9 @@ static void *xz_allocate(void *context, size_t count, size_t size)
 
 static bool xz_begin(union codec_state *state, int window_bits)
 {
+    enum { DECODER_BYTES = 1 << 20 };
     static const lzma_allocator allocator = {xz_allocate, release, NULL};
     state->xz.allocator = &allocator;
-    enum { DECODER_BYTES = 1 << 20 };
     return lzma_stream_decoder(&state->xz, ((uint64_t)1 << window_bits) + DECODER_BYTES, 0) == LZMA_OK;
 }
 
@@ -114,6 +114,8 @@ static enum outcome xz_step(union codec_state *state, struct step *step)
         return GOING_ON;
     if (status == LZMA_STREAM_END)
         return MEMBER_ENDED;
+    if (status == LZMA_OPTIONS_ERROR)
+        return UNSUPPORTED;
     if (status == LZMA_MEMLIMIT_ERROR)
         return WINDOW_TOO_LARGE;
     return status == LZMA_MEM_ERROR ? NO_MEMORY : DAMAGED;
@@ -150,11 +152,18 @@ static enum outcome zstd_step(union codec_state *state, struct step *step)
     const size_t status = ZSTD_decompressStream(state->zstd, &out, &in);
     step->in = slice_from(step->in, in.pos);
     step->written = out.pos;
-    if (ZSTD_getErrorCode(status) == ZSTD_error_frameParameter_windowTooLarge)
+    switch (ZSTD_getErrorCode(status)) {
+    case ZSTD_error_no_error:
+        return status == 0 ? MEMBER_ENDED : GOING_ON;
+    case ZSTD_error_dictionary_wrong:
+        return UNSUPPORTED;
+    case ZSTD_error_frameParameter_windowTooLarge:
         return WINDOW_TOO_LARGE;
-    if (ZSTD_isError(status))
-        return ZSTD_getErrorCode(status) == ZSTD_error_memory_allocation ? NO_MEMORY : DAMAGED;
-    return status == 0 ? MEMBER_ENDED : GOING_ON;
+    case ZSTD_error_memory_allocation:
+        return NO_MEMORY;
+    default:
+        return DAMAGED;
+    }
 }
 
 static void zstd_end(union codec_state *state)
@@ -167,13 +176,18 @@ static void zstd_end(union codec_state *state)
 #endif
 
 enum { LONGEST_MAGIC = 6, MEBIBYTE_BITS = 20, MOST_WINDOW_BITS = 32 };
+enum { GZIP, XZ, ZSTD };
 static const struct codec codecs[] = {
-    {"gzip", {"\x1f\x8b", 2}, gzip_begin, gzip_step, gzip_end},
-    {"xz", {"\xfd\x37\x7a\x58\x5a\x00", 6}, XZ_FUNCTIONS},
-    {"zstd", {"\x28\xb5\x2f\xfd", 4}, ZSTD_FUNCTIONS},
-    {"zstd", {"\x50\x2a\x4d\x18", 4}, ZSTD_FUNCTIONS}, /* a skippable frame, with which pzstd starts each member */
-    {"zstd", {"\x5e\x2a\x4d\x18", 4}, ZSTD_FUNCTIONS}, /* another: the index that ends a seekable file */
+    [GZIP] = {"gzip", {"\x1f\x8b", 2}, gzip_begin, gzip_step, gzip_end},
+    [XZ] = {"xz", {"\xfd\x37\x7a\x58\x5a\x00", 6}, XZ_FUNCTIONS},
+    [ZSTD] = {"zstd", {"\x28\xb5\x2f\xfd", 4}, ZSTD_FUNCTIONS},
 };
+
+/* Of zstd, in 16 kinds: pzstd starts each member with one, and the index that ends a seekable file is another. */
+static bool is_skippable_frame(struct slice head)
+{
+    return slice_starts(slice_from(head, 1), "\x2a\x4d\x18") && (head.data[0] & 0xf0) == 0x50;
+}
 
 static const struct codec *codec_at(struct stream *stream)
 {
@@ -182,7 +196,7 @@ static const struct codec *codec_at(struct stream *stream)
         if (slice_equal(slice_head(head, codecs[i].magic.length), codecs[i].magic))
             return &codecs[i];
     }
-    return NULL;
+    return is_skippable_frame(head) ? &codecs[ZSTD] : NULL;
 }
 
 struct decompressor {
@@ -232,14 +246,13 @@ static bool begin_member(struct stream *stream, struct decompressor *self)
     return diag_allocated(stream->diag, codec->begin(&self->state, window_bits(self)));
 }
 
-static bool stop_early(struct stream *stream, const struct decompressor *self, const char *state)
+static bool stop_early(struct stream *stream, const struct decompressor *self, const char *state, const char *effect)
 {
     const struct where file = {stream->name, 0};
     stream->is_truncated = true;
     if (self->given == 0)
         return diag_fail(stream->diag, file, "the %s data is %s", self->codec->name, state);
-    diag_warn_partial(stream->diag, file, "the %s data is %s; only what could be unpacked is counted",
-                      self->codec->name, state);
+    diag_warn_partial(stream->diag, file, "the %s data is %s; %s", self->codec->name, state, effect);
     return false;
 }
 
@@ -265,12 +278,17 @@ static bool decompress_step(struct stream *stream, struct decompressor *self, st
                          self->codec->name, 1 << (window_bits(self) - MEBIBYTE_BITS));
     if (outcome == NO_MEMORY)
         return diag_out_of_memory(stream->diag);
+    if (outcome == UNSUPPORTED)
+        return diag_fail(stream->diag, (struct where){stream->name, 0},
+                         "the %s data needs a dictionary or a filter that ncprof lacks; unpack it first",
+                         self->codec->name);
+    /* A checksum comes last, so damage may show long after it has changed the text. */
     if (outcome == DAMAGED)
-        return stop_early(stream, self, "damaged");
+        return stop_early(stream, self, "damaged", "figures may be missing or wrong");
     if (outcome == MEMBER_ENDED)
         end_member(&self->supplier);
     else if (offered == 0 && step->written == 0)
-        return stop_early(stream, self, "cut off");
+        return stop_early(stream, self, "cut off", "only what could be unpacked is counted");
     return true;
 }
 

@@ -2,6 +2,7 @@
 #include "core/base/compare.h"
 #include "core/base/sort.h"
 #include "core/query/engine/grouping.h"
+#include "core/query/pattern.h"
 
 enum grouping items_grouping(const struct items *items)
 {
@@ -79,6 +80,30 @@ struct item items_get(const struct items *items, item_id item)
     return result;
 }
 
+/* Beyond ASCII it errs towards yes. */
+static bool may_differ_only_in_case(struct slice name, struct slice other)
+{
+    if (name.length != other.length || slice_equal(name, other))
+        return false;
+    for (size_t i = 0; i < name.length; i++) {
+        const char own = name.data[i], others = other.data[i];
+        if (own != others && !(own & others & 0x80) && !(is_letter(own) && (own ^ 0x20) == others))
+            return false;
+    }
+    return true;
+}
+
+void items_append_pattern(const struct items *items, item_id item, struct text *out)
+{
+    const struct slice name = items_name(items, item);
+    bool needs_case = false;
+    for (item_id other = 0; other < items->count && !needs_case; other++)
+        needs_case = may_differ_only_in_case(name, items_name(items, other));
+    if (needs_case)
+        text_append_string(out, "(?-i)");
+    pattern_quote(name, out);
+}
+
 int items_compare(const struct items *items, item_id a, item_id b)
 {
     int order = slice_compare(items_name(items, a), items_name(items, b));
@@ -151,8 +176,6 @@ static bool sort_stretch(struct ranker *ranker, struct stretch stretch)
 
 static bool sort_by_name(struct ranker *ranker, struct diag *diag)
 {
-    for (item_id item = 0; item < ranker->items->count; item++)
-        ranker->order[item] = item;
     if (!vector_push(&ranker->stretches, (struct stretch){0, ranker->items->count, 0}))
         return diag_out_of_memory(diag);
     while (ranker->stretches.count) {
@@ -167,9 +190,8 @@ const uint32_t *items_ranks(struct items *items, struct diag *diag)
 {
     if (items->ranks)
         return items->ranks;
-    struct ranker ranker = {.items = items,
-                            .order = memory_alloc(items->count, sizeof(item_id)),
-                            .keys = memory_alloc(items->count, sizeof(uint64_t))};
+    struct ranker ranker = {
+        .items = items, .order = ids_in_order(items->count), .keys = memory_alloc(items->count, sizeof(uint64_t))};
     if (diag_allocated(diag, ranker.order && ranker.keys) && sort_by_name(&ranker, diag)) {
         items->ranks = memory_alloc(items->count, sizeof *items->ranks);
         if (diag_allocated(diag, items->ranks != NULL))

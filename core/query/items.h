@@ -35,6 +35,8 @@ uint32_t items_count(const struct items *items);
 bool items_is_used(const struct items *items, item_id item);
 struct item items_get(const struct items *items, item_id item);
 struct slice items_name(const struct items *items, item_id item);
+/* Appends a pattern for the item's name and no other's: not for Go's main.Run beside main.run. */
+void items_append_pattern(const struct items *items, item_id item, struct text *out);
 /* A total order: by the bytes of the name, then by module, file, line and address. */
 int items_compare(const struct items *items, item_id a, item_id b);
 /* Each item's place in that order, worked out on first use. For a few rows items_compare() is cheaper.

@@ -1,12 +1,16 @@
 /* PCRE2, with smart case and limits. */
 #include "core/query/pattern.h"
 
+#include "core/base/compare.h"
 #include "core/base/pcre.h"
 #include "core/base/utf8.h"
 
 enum {
-    /* Steps for one name. PCRE2's own limit lets a runaway pattern burn a tenth of a second on each. */
-    MATCH_LIMIT = 200000,
+    /* PCRE2's own limit lets a runaway pattern burn a tenth of a second on each name. But a plain "a.*b.*[0-9]" takes
+     * many steps on a C++ name of ten thousand bytes, so the limit follows the length. */
+    STEPS_FOR_EACH_BYTE = 1000,
+    FEWEST_STEPS = 200000,
+    MOST_STEPS = 100000000,
     JIT_STACK_START = 32 << 10,
     JIT_STACK_LIMIT = 4 << 20,
     HEAP_LIMIT_KIB = 16 << 10,
@@ -76,7 +80,6 @@ static bool prepare_to_match(struct pattern *pattern)
     pattern->match = pcre2_match_data_create(1, pattern->allocator);
     if (!pattern->limits || !pattern->match)
         return false;
-    pcre2_set_match_limit(pattern->limits, MATCH_LIMIT);
 #ifdef PCRE2_ERROR_HEAPLIMIT
     pcre2_set_heap_limit(pattern->limits, HEAP_LIMIT_KIB);
 #endif
@@ -106,6 +109,8 @@ bool pattern_matches(struct pattern *pattern, struct slice name, struct diag *di
 {
     if (!pattern->ran_away) {
         const PCRE2_SPTR subject = (PCRE2_SPTR)(name.data ? name.data : "");
+        const size_t steps = MIN(name.length, MOST_STEPS / STEPS_FOR_EACH_BYTE) * STEPS_FOR_EACH_BYTE;
+        pcre2_set_match_limit(pattern->limits, (uint32_t)MAX(steps, FEWEST_STEPS));
         const int result = pcre2_match(pattern->code, subject, name.length, 0, 0, pattern->match, pattern->limits);
         if (result >= 0)
             return true;

@@ -18,7 +18,7 @@ bool pattern_matches_once(struct pattern *pattern, uint32_t id, struct slice nam
 /* Accepts NULL. */
 void pattern_free(struct pattern *pattern);
 
-/* Appends the pattern that matches just this name: escaped and anchored. */
+/* Appends the name, escaped and anchored. Like any pattern, it ignores case unless it holds a capital. */
 void pattern_quote(struct slice name, struct text *out);
 
 #endif

@@ -50,8 +50,6 @@ bool tree_expand(struct tree *tree, branch_id from, id_vector *opened, bool *is_
 branch_id tree_hot_path(struct tree *tree, branch_id from, struct diag *diag);
 /* As far down a path of items, from a root, as the tree has it: see the result's depth. */
 branch_id tree_follow(struct tree *tree, const item_id *path, size_t depth, struct diag *diag);
-/* The same for a path of names, written as for zoom. `is_whole` says whether all of it was found. */
-branch_id tree_follow_names(struct tree *tree, const char *path, bool *is_whole, struct diag *diag);
 /* The heaviest branch of an item; in a callers tree, its root. TREE_TOP if there is none. */
 branch_id tree_find_item(struct tree *tree, item_id item, struct diag *diag);
 

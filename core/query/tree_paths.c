@@ -97,17 +97,15 @@ branch_id tree_hot_path(struct tree *tree, branch_id from, struct diag *diag)
     return from;
 }
 
-/* The heaviest child that is the item, or for NO_ID that has the name. NO_ID if there is none, and on failure. */
-static branch_id find_child(struct tree *tree, branch_id parent, item_id item, struct slice name, struct diag *diag)
+/* NO_ID if there is none, and on failure. */
+static branch_id find_child(struct tree *tree, branch_id parent, item_id item, struct diag *diag)
 {
     if (!tree_open(tree, parent, diag))
         return NO_ID;
     const struct branch *branch = tree_branch(tree, parent);
-    for (branch_id child = branch->first_child; child < branch->first_child + branch->child_count; child++) {
-        const item_id candidate = tree_branch(tree, child)->item;
-        if (item != NO_ID ? candidate == item : slice_equal(items_name(tree->sums->plan->items, candidate), name))
+    for (branch_id child = branch->first_child; child < branch->first_child + branch->child_count; child++)
+        if (tree_branch(tree, child)->item == item)
             return child;
-    }
     return NO_ID;
 }
 
@@ -115,26 +113,11 @@ branch_id tree_follow(struct tree *tree, const item_id *path, size_t depth, stru
 {
     branch_id reached = TREE_TOP;
     for (size_t i = 0; i < depth; i++) {
-        const branch_id child = find_child(tree, reached, path[i], SLICE(""), diag);
+        const branch_id child = find_child(tree, reached, path[i], diag);
         if (child == NO_ID)
             break;
         reached = child;
     }
-    return diag_ok(diag) ? reached : NO_ID;
-}
-
-branch_id tree_follow_names(struct tree *tree, const char *path, bool *is_whole, struct diag *diag)
-{
-    struct slice rest = slice_of(path);
-    struct text name = {0};
-    branch_id reached = TREE_TOP, child = TREE_TOP;
-    while (child != NO_ID && zoom_take(&rest, &name) && diag_allocated(diag, !name.failed)) {
-        child = find_child(tree, reached, NO_ID, text_slice(&name), diag);
-        reached = child == NO_ID ? reached : child;
-    }
-    text_free(&name);
-    if (is_whole)
-        *is_whole = child != NO_ID;
     return diag_ok(diag) ? reached : NO_ID;
 }
 

@@ -47,6 +47,23 @@ def test_cut_compressed_data_warns(kind):
     assert total("-", stdin=data[:len(data) * 3 // 4]) % 10 == 0
 
 
+def test_a_wrong_checksum_says_that_figures_may_be_wrong():
+    stored = gzip.compress(b"main;work 17\n", compresslevel=0)
+    assert "may be missing or wrong" in run("--csv", "-", stdin=stored.replace(b"17", b"97")).err
+
+
+@pytest.mark.parametrize("kind", range(16))
+def test_zstd_skips_each_kind_of_skippable_frame(kind):
+    skippable = bytes([0x50 + kind, 0x2a, 0x4d, 0x18, 2, 0, 0, 0]) + b"xy"
+    assert total("-", stdin=skippable + compressed("zstd", TEXT.encode()) + skippable) == 100
+
+
+def test_zstd_that_needs_a_dictionary_is_not_called_damaged():
+    need_library("zstd")
+    frame = b"\x28\xb5\x2f\xfd\x21\x07\x04\x21\x00\x00a 1\n"  # names dictionary 7
+    assert "needs a dictionary" in run("--csv", "-", stdin=frame, status=1).err
+
+
 @pytest.mark.parametrize("data", [
     TEXT.replace("\n", "\r\n").encode(), TEXT.replace("\n", "\r").encode(), TEXT.replace("\n", "\r\r\n").encode(),
     TEXT.encode("utf-8-sig"), TEXT.encode("utf-16"), TEXT.encode("utf-16-be"), TEXT.encode("utf-16-le"),

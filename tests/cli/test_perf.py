@@ -1,7 +1,9 @@
 """`perf script` text, perf.data and `perf report` tables."""
 import gzip
+import os
 import re
 import shutil
+import signal
 import subprocess
 import tarfile
 from collections import Counter
@@ -9,7 +11,7 @@ from collections import Counter
 import pytest
 from pytest import approx
 
-from harness import DATA, call, compile_c, figures, info, need, need_library, rows, run, total
+from harness import DATA, NCPROF, call, compile_c, figures, info, need, need_library, rows, run, total
 
 CALL_GRAPHS = DATA / "perf" / "call-graphs.txt"
 CHILDREN = DATA / "perf-report" / "children.txt"
@@ -225,6 +227,14 @@ def test_the_complaint_of_perf_is_passed_on(tmp_path):
     assert "status 2 (incompatible format)" in run("--csv", "./--help", status=1, **options).err
     options = stand_in(tmp_path, 'echo "a 1 1.000001: 5 cycles: 4011 f (/a)"; echo broken >&2; exit 1')
     assert "too low" in run("--csv", "./--help", **options).err
+
+
+def test_a_failure_of_perf_is_seen_where_the_parent_ignores_sigchld(tmp_path):
+    options = stand_in(tmp_path, 'echo "a 1 1.000001: 5 cycles: 4011 f (/a)"; exit 1')
+    done = subprocess.run([NCPROF, "--csv", "./--help"], cwd=options["cwd"], env={**os.environ, **options["env"]},
+                          capture_output=True, text=True,
+                          preexec_fn=lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN))
+    assert "too low" in done.stderr
 
 
 def test_advice_when_perf_is_absent(tmp_path):

@@ -243,12 +243,29 @@ static inline struct costs arc_of(struct fixture *fixture, struct sums *sums, co
     return costs;
 }
 
+static inline bool is_called(struct fixture *fixture, struct tree *tree, branch_id branch, struct slice name)
+{
+    struct text path = {0};
+    assert_true(tree_append_path(tree, branch, &path, &fixture->diag));
+    struct slice frames = text_slice(&path);
+    const bool fits = slice_equal(slice_take_last_field(&frames, ';'), name);
+    text_free(&path);
+    return fits;
+}
+
 static inline branch_id branch_at(struct fixture *fixture, struct tree *tree, const char *path)
 {
-    bool is_whole = false;
-    const branch_id branch = tree_follow_names(tree, path, &is_whole, &fixture->diag);
-    if (!is_whole)
-        fail_msg("the tree has no path %s", path);
+    branch_id branch = TREE_TOP;
+    for (struct slice rest = slice_of(path); rest.length;) {
+        const struct slice name = slice_take_field(&rest, ';');
+        assert_true(tree_open(tree, branch, &fixture->diag));
+        const struct branch parent = *tree_branch(tree, branch);
+        const branch_id end = parent.first_child + parent.child_count;
+        for (branch = parent.first_child; branch < end && !is_called(fixture, tree, branch, name);)
+            branch++;
+        if (branch == end)
+            fail_msg("the tree has no path %s", path);
+    }
     return branch;
 }
 

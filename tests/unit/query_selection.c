@@ -32,6 +32,39 @@ static void patterns_ignore_case_until_they_hold_a_capital(void **state)
     text_free(&quoted);
 }
 
+static void an_items_pattern_leaves_out_names_in_another_case(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *name, *pattern;
+        double kept;
+    } cases[] = {{"main.run", "(?-i)^main\\.run$", 1}, {"été", "(?-i)^été$", 4}, {"walk", "^walk$", 16}};
+    static const char *const names[] = {"main.run", "main.Run", "été", "Été", "walk"};
+    struct fixture fixture = {0};
+    start_profile(&fixture, DETAIL_STACKS);
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        add_stack(&fixture, names[i], 1U << i);
+    struct sums *all = SELECT(&fixture, .metric = NULL);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct text pattern = {0};
+        items_append_pattern(sums_items(all), item_called(all, cases[i].name), &pattern);
+        assert_string_equal(text_string(&pattern), cases[i].pattern);
+        assert_near(sums_part(SELECT(&fixture, LENSES({LENS_FOCUS, pattern.data})))->kept.value, cases[i].kept, 0);
+        text_free(&pattern);
+    }
+    fixture_free(&fixture);
+}
+
+static void a_long_name_does_not_make_a_plain_pattern_run_away(void **state)
+{
+    (void)state;
+    struct text name = {0};
+    while (name.length < 12000)
+        text_append_string(&name, "std::vector<int, std::allocator<int> >, ");
+    assert_false(matches("std.*vec.*[0-9]", text_string(&name)));
+    text_free(&name);
+}
+
 static void broken_and_runaway_patterns_say_so(void **state)
 {
     (void)state;
@@ -263,6 +296,8 @@ static void cancelled_work_can_be_asked_for_again(void **state)
 }
 
 SUITE(query_selection, cmocka_unit_test(patterns_ignore_case_until_they_hold_a_capital),
+      cmocka_unit_test(an_items_pattern_leaves_out_names_in_another_case),
+      cmocka_unit_test(a_long_name_does_not_make_a_plain_pattern_run_away),
       cmocka_unit_test(broken_and_runaway_patterns_say_so), cmocka_unit_test(threads_are_named_by_id_rank_or_range),
       cmocka_unit_test(rows_can_be_modules_files_and_labels), cmocka_unit_test(a_zoom_survives_hiding_and_folding),
       cmocka_unit_test(an_address_or_a_line_counts_once_in_a_stack),

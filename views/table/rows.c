@@ -161,7 +161,7 @@ bool table_row_pattern(const struct table *table, size_t row, struct text *out)
 {
     const item_id item = row_item(table, row);
     if (item != NO_ID)
-        pattern_quote(items_name(table->items, item), out);
+        items_append_pattern(table->items, item, out);
     return item != NO_ID;
 }
 

@@ -84,8 +84,8 @@ static const struct round rounds[] = {
     {IGNORED, IGNORED},
 };
 
-/* A function of either side, numbered as its own item would be. */
-struct member {
+/* A member of a family: a function of either side, numbered as its own item would be. */
+struct candidate {
     const struct function *function;
     path_id module, file;
     item_id leader; /* the original of a clone, then the profile's match of a baseline's function; else itself */
@@ -94,7 +94,7 @@ struct member {
 
 struct matcher {
     const struct catalog *catalog;
-    struct member *members;
+    struct candidate *members;
     struct round round;
 };
 
@@ -115,7 +115,7 @@ static int compare_tails(const struct catalog *catalog, path_id a, path_id b, un
 
 static int compare_places(const struct matcher *matcher, uint32_t a, uint32_t b)
 {
-    const struct member *first = &matcher->members[a], *second = &matcher->members[b];
+    const struct candidate *first = &matcher->members[a], *second = &matcher->members[b];
     const int order = compare_tails(matcher->catalog, first->module, second->module, matcher->round.module_parts);
     return order ? order : compare_tails(matcher->catalog, first->file, second->file, matcher->round.file_parts);
 }
@@ -124,7 +124,7 @@ static int compare_places(const struct matcher *matcher, uint32_t a, uint32_t b)
 static int compare_members(const void *context, uint32_t a, uint32_t b)
 {
     const struct matcher *matcher = context;
-    const struct member *first = &matcher->members[a], *second = &matcher->members[b];
+    const struct candidate *first = &matcher->members[a], *second = &matcher->members[b];
     int order = compare_places(matcher, a, b);
     if (!order)
         order = THREE_WAY(first->is_base, second->is_base);
@@ -158,7 +158,7 @@ static void join_clones(struct matcher *matcher, const uint32_t *ids, size_t cou
         first_original++;
     const size_t leader = first_original < count ? first_original : 0;
     for (size_t i = 0; i < count; i++) {
-        struct member *member = &matcher->members[ids[i]];
+        struct candidate *member = &matcher->members[ids[i]];
         if (member->is_clone && i != leader) {
             member->leader = ids[leader];
             member->is_paired = true;
@@ -175,7 +175,7 @@ static void pair(struct matcher *matcher, uint32_t now, uint32_t base)
 /* Both readers tell functions apart by file, and the files differ in name. */
 static bool are_in_other_files(const struct matcher *matcher, uint32_t now, uint32_t base)
 {
-    const struct member *first = &matcher->members[now], *second = &matcher->members[base];
+    const struct candidate *first = &matcher->members[now], *second = &matcher->members[base];
     return (first->function->identity & second->function->identity & SAME_FILE) && first->file && second->file &&
            compare_tails(matcher->catalog, first->file, second->file, 1) != 0;
 }
@@ -184,7 +184,7 @@ static bool are_in_other_files(const struct matcher *matcher, uint32_t now, uint
 static void pair_lists(struct matcher *matcher, const uint32_t *ids, size_t own, size_t count, bool needs_same_line)
 {
     for (size_t now = 0, base = own; now < own && base < count;) {
-        const struct member *first = &matcher->members[ids[now]], *second = &matcher->members[ids[base]];
+        const struct candidate *first = &matcher->members[ids[now]], *second = &matcher->members[ids[base]];
         const int order = needs_same_line ? THREE_WAY(first->function->line, second->function->line) : 0;
         if (first->is_paired || (!second->is_paired && order < 0))
             now++;
@@ -249,8 +249,8 @@ static bool list_members(struct matcher *matcher, uint32_t *ids, uint64_t *famil
     for (item_id item = 0; item < catalog_item_count(catalog) && diag_step(diag, 1); item++) {
         enum run run = RUN_NOW;
         const struct function *function = catalog_function(catalog, item, &run);
-        struct member *member = &matcher->members[item];
-        *member = (struct member){.function = function, .leader = item, .is_base = run == RUN_BASE};
+        struct candidate *member = &matcher->members[item];
+        *member = (struct candidate){.function = function, .leader = item, .is_base = run == RUN_BASE};
         ids[item] = item;
         family_of[item] = NO_ID;
         if (!function)
@@ -285,7 +285,7 @@ static bool match_families(struct matcher *matcher, struct diag *diag)
     return ok;
 }
 
-static bool record_items(struct catalog *catalog, enum run run, const struct member *members)
+static bool record_items(struct catalog *catalog, enum run run, const struct candidate *members)
 {
     const item_id hidden = hidden_function(catalog->profiles[RUN_NOW]);
     const size_t count = catalog->profiles[run]->functions.count;
@@ -301,7 +301,7 @@ static bool record_items(struct catalog *catalog, enum run run, const struct mem
 
 bool catalog_match_functions(struct catalog *catalog, struct diag *diag)
 {
-    struct matcher matcher = {catalog, memory_alloc(catalog_item_count(catalog), sizeof(struct member)), rounds[0]};
+    struct matcher matcher = {catalog, memory_alloc(catalog_item_count(catalog), sizeof(struct candidate)), rounds[0]};
     const bool ok = diag_allocated(diag, matcher.members != NULL) && match_families(&matcher, diag) &&
                     diag_allocated(diag, record_items(catalog, RUN_NOW, matcher.members) &&
                                              record_items(catalog, RUN_BASE, matcher.members));
