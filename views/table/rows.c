@@ -79,9 +79,27 @@ const struct row_key *table_row_key(struct table *table, size_t row)
     return key;
 }
 
+static bool is_keyed_by_item(const struct table *table)
+{
+    return !table->methods->key && table->state.view->lists_functions;
+}
+
+/* Names lie in memory in the order of their items. In the order of the rows, each would be a wait. */
+static size_t find_key_among_items(struct table *table, const char *key)
+{
+    for (item_id item = 0; item < items_count(table->items); item++) {
+        if (!table_item_has_key(table, item, key))
+            continue;
+        for (size_t row = 0; row < table->rows.count; row++)
+            if (entry_item(table, table->rows.items[row]) == item)
+                return row;
+    }
+    return NO_ROW;
+}
+
 static bool has_key(struct table *table, uint32_t entry, const char *key, struct text *scratch)
 {
-    if (!table->methods->key && table->state.view->lists_functions)
+    if (is_keyed_by_item(table))
         return table_item_has_key(table, entry_item(table, entry), key);
     text_truncate(scratch, 0);
     append_key(table, entry, scratch);
@@ -94,6 +112,8 @@ size_t table_find_key(struct table *table, const struct row_key *key)
         return NO_ROW;
     if (table_is_tree(table))
         return branches_find_key(table, key);
+    if (is_keyed_by_item(table) && table->rows.count > items_count(table->items) / 2)
+        return find_key_among_items(table, key->name);
     struct text scratch = {0};
     size_t row = 0;
     while (row < table->rows.count && !has_key(table, table->rows.items[row], key->name, &scratch))

@@ -3,27 +3,6 @@
 
 #include "core/base/compare.h"
 
-static bool list_adjacent(struct flow *flow, enum heading heading)
-{
-    const struct graph *graph = flow->graph;
-    uint32_t *first = flow->first[heading] = memory_zeroed(graph->vertices.count + 2, sizeof *first);
-    uint32_t *adjacent = flow->adjacent[heading] = memory_alloc(graph->edges.count, sizeof *adjacent);
-    vertex_id *far_ends = flow->far_ends[heading] = memory_alloc(graph->edges.count, sizeof *far_ends);
-    if (!first || !adjacent || !far_ends)
-        return false;
-    /* A counting sort. The counts start two places on, and filling moves each start to where it belongs. */
-    for (size_t i = 0; i < graph->edges.count; i++)
-        first[edge_near_end(&graph->edges.items[i], heading) + 2]++;
-    for (size_t vertex = 2; vertex < graph->vertices.count + 2; vertex++)
-        first[vertex] += first[vertex - 1];
-    for (uint32_t i = 0; i < graph->edges.count; i++) {
-        const uint32_t place = first[edge_near_end(&graph->edges.items[i], heading) + 1]++;
-        adjacent[place] = i;
-        far_ends[place] = edge_far_end(&graph->edges.items[i], heading);
-    }
-    return true;
-}
-
 static double positive(double value)
 {
     return MAX(value, 0);
@@ -35,37 +14,49 @@ struct intake {
     uint32_t edge_count;
 };
 
-/* The passes go along the edges, not from vertex to vertex, wherever they can: that is far kinder to the cache. */
+struct arrival {
+    double all, heaviest; /* of the ways into a vertex */
+};
+
+/* On a large graph the time goes in waiting for memory. So there are few passes, each does several things, and they go
+ * along the edges, not from vertex to vertex, wherever they can. */
 struct analysis {
     struct flow *flow;
     const struct graph *graph;
-    struct intake *intakes; /* by vertex; cleared for each use */
-    uint32_t *marks;        /* likewise */
+    struct arrival *arrivals; /* by vertex */
+    struct intake *intakes;   /* by vertex; cleared for each use */
+    uint32_t *marks;          /* likewise */
     vertex_id *path;
     size_t unordered; /* the order is filled from its end */
 };
 
-static void start_pass(struct analysis *analysis)
+static inline vertex_id callee_ahead(const struct graph *graph, size_t edge)
 {
-    memset(analysis->intakes, 0, analysis->graph->vertices.count * sizeof *analysis->intakes);
-    memset(analysis->marks, 0, analysis->graph->vertices.count * sizeof *analysis->marks);
+    return graph->edges.items[MIN(edge + LOOK_AHEAD, graph->edges.count - 1)].callee;
 }
 
-/* Leaves in each edge's portion its share of the calls, which stands where there is no cost to go by. */
-static void weigh_edges(struct analysis *analysis)
+static void size_vertices(struct analysis *analysis)
+{
+    for (vertex_id vertex = 0; vertex < analysis->graph->vertices.count; vertex++) {
+        const struct costs *costs = &analysis->graph->vertices.now[vertex];
+        const bool lacks_total = isnan(costs->total);
+        analysis->marks[vertex] = lacks_total;
+        analysis->flow->vertices[vertex] =
+            (struct vertex_flow){.size = positive(lacks_total ? costs->self : costs->total), .main_edge = NO_ID};
+    }
+}
+
+/* The first half of a counting sort: the counts stand two places on, and list_adjacent() moves each start to its own.
+ */
+static void count_edges(struct analysis *analysis)
 {
     const struct graph *graph = analysis->graph;
     struct flow *flow = analysis->flow;
-    start_pass(analysis);
-    for (vertex_id vertex = 0; vertex < graph->vertices.count; vertex++) {
-        const struct costs *costs = &graph->vertices.now[vertex];
-        const bool lacks_total = isnan(costs->total);
-        analysis->marks[vertex] = lacks_total;
-        flow->vertices[vertex] =
-            (struct vertex_flow){.size = positive(lacks_total ? costs->self : costs->total), .main_edge = NO_ID};
-    }
     for (size_t i = 0; i < graph->edges.count; i++) {
         const struct graph_edge *edge = &graph->edges.items[i];
+        __builtin_prefetch(&analysis->intakes[callee_ahead(graph, i)]);
+        flow->first[TO_CALLEES][edge->caller + 2]++;
+        flow->first[TO_CALLERS][edge->callee + 2]++;
         if (edge->caller == edge->callee)
             continue;
         analysis->intakes[edge->callee].calls += positive(edge->calls);
@@ -73,16 +64,53 @@ static void weigh_edges(struct analysis *analysis)
         if (analysis->marks[edge->caller])
             flow->vertices[edge->caller].size += positive(edge->cost);
     }
-    for (size_t i = 0; i < graph->edges.count; i++) {
+    for (size_t heading = 0; heading < HEADINGS; heading++)
+        for (size_t vertex = 2; vertex < graph->vertices.count + 2; vertex++)
+            flow->first[heading][vertex] += flow->first[heading][vertex - 1];
+}
+
+static void list_adjacent(struct flow *flow, enum heading heading)
+{
+    const struct graph_edge *edges = flow->graph->edges.items;
+    const size_t count = flow->graph->edges.count;
+    uint32_t *next = flow->first[heading] + 1, *adjacent = flow->adjacent[heading];
+    vertex_id *far_ends = flow->far_ends[heading];
+    for (uint32_t i = 0; i < count; i++) {
+        if (i + 2 * LOOK_AHEAD < count) {
+            const uint32_t soon = next[edge_near_end(&edges[i + LOOK_AHEAD], heading)];
+            __builtin_prefetch(&next[edge_near_end(&edges[i + 2 * LOOK_AHEAD], heading)]);
+            __builtin_prefetch(&adjacent[soon]);
+            __builtin_prefetch(&far_ends[soon]);
+        }
+        const uint32_t place = next[edge_near_end(&edges[i], heading)]++;
+        adjacent[place] = i;
+        far_ends[place] = edge_far_end(&edges[i], heading);
+    }
+}
+
+/* Leaves in each edge's portion its share of the calls, which stands where there is no cost to go by. */
+static void weigh_edges(struct analysis *analysis)
+{
+    const struct graph *graph = analysis->graph;
+    struct flow *flow = analysis->flow;
+    for (uint32_t i = 0; i < graph->edges.count; i++) {
         const struct graph_edge *edge = &graph->edges.items[i];
         const struct intake *intake = &analysis->intakes[edge->callee];
+        __builtin_prefetch(&analysis->intakes[callee_ahead(graph, i)]);
+        __builtin_prefetch(&analysis->arrivals[callee_ahead(graph, i)]);
         flow->edges[i] = (struct edge_flow){0, 0};
         if (edge->caller == edge->callee)
             continue;
         const double portion = intake->calls > 0 ? positive(edge->calls) / intake->calls : 1.0 / intake->edge_count;
         const double weight = isnan(edge->cost) ? flow->vertices[edge->callee].size * portion : positive(edge->cost);
         flow->edges[i] = (struct edge_flow){weight, portion};
+        analysis->arrivals[edge->callee].all += weight;
     }
+}
+
+static void clear_marks(struct analysis *analysis)
+{
+    memset(analysis->marks, 0, analysis->graph->vertices.count * sizeof *analysis->marks);
 }
 
 /* Depth first. A vertex's mark is the place in `far_ends` of the next edge to follow, plus 1. */
@@ -111,7 +139,7 @@ static void search_from(struct analysis *analysis, vertex_id start)
 
 static void order_vertices(struct analysis *analysis, bool from_roots)
 {
-    start_pass(analysis);
+    clear_marks(analysis);
     analysis->unordered = analysis->graph->vertices.count;
     for (vertex_id vertex = 0; vertex < analysis->graph->vertices.count; vertex++)
         if (!from_roots || analysis->flow->vertices[vertex].is_root)
@@ -149,12 +177,14 @@ static void find_roots(struct analysis *analysis)
     static const double rounding_gap = 0.25;
     const struct graph *graph = analysis->graph;
     struct flow *flow = analysis->flow;
-    start_pass(analysis);
+    clear_marks(analysis);
+    memset(analysis->intakes, 0, graph->vertices.count * sizeof *analysis->intakes);
     for (size_t i = 0; i < graph->vertices.count; i++)
         if (!analysis->marks[flow->order[i]])
             mark_component(analysis, flow->order[i]);
     for (size_t i = 0; i < graph->edges.count; i++) {
         const struct graph_edge *edge = &graph->edges.items[i];
+        __builtin_prefetch(&analysis->intakes[analysis->marks[callee_ahead(graph, i)] - 1]);
         const bool enters = analysis->marks[edge->caller] != analysis->marks[edge->callee];
         struct intake *intake = &analysis->intakes[analysis->marks[edge->callee] - 1];
         intake->calls += positive(edge->calls);
@@ -172,69 +202,76 @@ static void find_roots(struct analysis *analysis)
     }
 }
 
-static void choose_main_edges(struct analysis *analysis)
-{
-    const struct graph *graph = analysis->graph;
-    struct flow *flow = analysis->flow;
-    uint32_t *position = analysis->marks;
-    for (uint32_t i = 0; i < graph->vertices.count; i++) {
-        position[flow->order[i]] = i;
-        analysis->intakes[i].weight = flow->vertices[i].is_root ? flow->vertices[i].from_outside : -1;
-    }
-    for (uint32_t i = 0; i < graph->edges.count; i++) {
-        const struct graph_edge *edge = &graph->edges.items[i];
-        double *heaviest = &analysis->intakes[edge->callee].weight;
-        if (position[edge->caller] < position[edge->callee] && flow->edges[i].weight > *heaviest) {
-            *heaviest = flow->edges[i].weight;
-            flow->vertices[edge->callee].main_edge = i;
-        }
-    }
-}
-
+/* Shares each vertex among its callers, and chooses its main edge. */
 static void share_among_callers(struct analysis *analysis)
 {
     const struct graph *graph = analysis->graph;
     struct flow *flow = analysis->flow;
-    start_pass(analysis);
-    for (size_t i = 0; i < graph->edges.count; i++)
-        analysis->intakes[graph->edges.items[i].callee].weight += flow->edges[i].weight;
+    uint32_t *position = analysis->marks;
     for (vertex_id vertex = 0; vertex < graph->vertices.count; vertex++) {
         struct vertex_flow *own = &flow->vertices[vertex];
-        const double entering = analysis->intakes[vertex].weight += own->from_outside;
+        const double entering = analysis->arrivals[vertex].all + own->from_outside;
+        analysis->arrivals[vertex] = (struct arrival){entering, own->is_root ? own->from_outside : -1};
         own->outside_portion = entering > 0 ? own->from_outside / entering : own->is_root;
+        position[flow->order[vertex]] = vertex;
     }
-    for (size_t i = 0; i < graph->edges.count; i++) {
-        const vertex_id callee = graph->edges.items[i].callee;
-        if (analysis->intakes[callee].weight > 0)
-            flow->edges[i].portion = flow->edges[i].weight / analysis->intakes[callee].weight;
-        else if (flow->vertices[callee].is_root)
+    for (uint32_t i = 0; i < graph->edges.count; i++) {
+        const struct graph_edge *edge = &graph->edges.items[i];
+        struct arrival *arrival = &analysis->arrivals[edge->callee];
+        __builtin_prefetch(&analysis->arrivals[callee_ahead(graph, i)]);
+        __builtin_prefetch(&position[callee_ahead(graph, i)]);
+        __builtin_prefetch(&flow->vertices[callee_ahead(graph, i)]);
+        if (position[edge->caller] < position[edge->callee] && flow->edges[i].weight > arrival->heaviest) {
+            arrival->heaviest = flow->edges[i].weight;
+            flow->vertices[edge->callee].main_edge = i;
+        }
+        if (arrival->all > 0)
+            flow->edges[i].portion = flow->edges[i].weight / arrival->all;
+        else if (flow->vertices[edge->callee].is_root)
             flow->edges[i].portion = 0;
     }
+}
+
+static bool allocate_flow(struct flow *flow, const struct graph *graph)
+{
+    *flow = (struct flow){.graph = graph,
+                          .edges = memory_alloc(graph->edges.count, sizeof *flow->edges),
+                          .vertices = memory_alloc(graph->vertices.count, sizeof *flow->vertices),
+                          .order = memory_alloc(graph->vertices.count, sizeof *flow->order)};
+    bool ok = flow->edges && flow->vertices && flow->order;
+    for (size_t heading = 0; heading < HEADINGS; heading++) {
+        flow->first[heading] = memory_zeroed(graph->vertices.count + 2, sizeof(uint32_t));
+        flow->adjacent[heading] = memory_alloc(graph->edges.count, sizeof(uint32_t));
+        flow->far_ends[heading] = memory_alloc(graph->edges.count, sizeof(vertex_id));
+        ok = ok && flow->first[heading] && flow->adjacent[heading] && flow->far_ends[heading];
+    }
+    return ok;
 }
 
 bool flow_build(struct flow *flow, const struct graph *graph, struct diag *diag)
 {
     const size_t count = graph->vertices.count;
-    *flow = (struct flow){.graph = graph,
-                          .edges = memory_alloc(graph->edges.count, sizeof *flow->edges),
-                          .vertices = memory_alloc(count, sizeof *flow->vertices),
-                          .order = memory_alloc(count, sizeof *flow->order)};
     struct analysis analysis = {.flow = flow,
                                 .graph = graph,
-                                .intakes = memory_alloc(count, sizeof *analysis.intakes),
+                                .arrivals = memory_zeroed(count, sizeof *analysis.arrivals),
+                                .intakes = memory_zeroed(count, sizeof *analysis.intakes),
                                 .marks = memory_alloc(count, sizeof *analysis.marks),
                                 .path = memory_alloc(count, sizeof *analysis.path)};
-    const bool ok = flow->edges && flow->vertices && flow->order && analysis.intakes && analysis.marks &&
-                    analysis.path && list_adjacent(flow, TO_CALLEES) && list_adjacent(flow, TO_CALLERS);
+    const bool ok =
+        allocate_flow(flow, graph) && analysis.arrivals && analysis.intakes && analysis.marks && analysis.path;
     if (ok) {
+        size_vertices(&analysis);
+        count_edges(&analysis);
+        list_adjacent(flow, TO_CALLEES);
+        list_adjacent(flow, TO_CALLERS);
         weigh_edges(&analysis);
         order_vertices(&analysis, false);
         find_roots(&analysis);
         if (flow->has_cycles)
             order_vertices(&analysis, true);
-        choose_main_edges(&analysis);
         share_among_callers(&analysis);
     }
+    memory_free(analysis.arrivals);
     memory_free(analysis.intakes);
     memory_free(analysis.marks);
     memory_free(analysis.path);

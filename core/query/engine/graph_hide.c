@@ -1,4 +1,5 @@
 /* Hides functions of a graph. Their self cost goes up to their callers, and their calls are made from there. */
+#include "core/base/compare.h"
 #include "core/query/engine/graph_lens.h"
 
 /* Some self cost on its way up. */
@@ -9,7 +10,8 @@ struct parcel {
 
 struct hider {
     struct graph_lens *lens;
-    struct parcel *at_vertex, *along_edge;
+    id_vector entries; /* the edges from visible functions to hidden ones, rising */
+    struct parcel *at_vertex, *along_entry;
     struct parcel unclaimed;
 };
 
@@ -19,6 +21,31 @@ static void add_parcel(struct parcel *to, struct parcel parcel, double portion)
     to->is_split |= portion > 0 && (parcel.is_split || portion != 1);
 }
 
+static bool list_entries(struct hider *hider)
+{
+    const struct graph *graph = hider->lens->graph;
+    const bool *is_hidden = hider->lens->is_match;
+    for (uint32_t i = 0; i < graph->edges.count; i++) {
+        const struct graph_edge *edge = &graph->edges.items[i];
+        if (is_hidden[edge->callee] && !is_hidden[edge->caller] && !vector_push(&hider->entries, i))
+            return false;
+    }
+    hider->along_entry = memory_zeroed(hider->entries.count, sizeof *hider->along_entry);
+    return hider->along_entry != NULL;
+}
+
+/* Where what goes up an edge into a hidden function arrives. */
+static struct parcel *above_edge(struct hider *hider, uint32_t id)
+{
+    const vertex_id caller = hider->lens->graph->edges.items[id].caller;
+    if (hider->lens->is_match[caller])
+        return &hider->at_vertex[caller];
+    struct bisection search = {.high = hider->entries.count};
+    while (bisection_goes_on(&search))
+        bisection_narrow(&search, hider->entries.items[search.middle] < id);
+    return &hider->along_entry[search.low];
+}
+
 static void pass_up(struct hider *hider, vertex_id vertex)
 {
     const struct flow *flow = &hider->lens->flow;
@@ -26,24 +53,20 @@ static void pass_up(struct hider *hider, vertex_id vertex)
     hider->at_vertex[vertex] = (struct parcel){0};
     add_parcel(&hider->unclaimed, parcel, flow->vertices[vertex].outside_portion);
     const struct edge_range callers = flow_edges(flow, vertex, TO_CALLERS);
-    for (const uint32_t *id = callers.begin; id != callers.end; id++) {
-        const vertex_id caller = flow->graph->edges.items[*id].caller;
-        add_parcel(hider->lens->is_match[caller] ? &hider->at_vertex[caller] : &hider->along_edge[*id], parcel,
-                   flow->edges[*id].portion);
-    }
+    for (const uint32_t *id = callers.begin; id != callers.end; id++)
+        add_parcel(above_edge(hider, *id), parcel, flow->edges[*id].portion);
 }
 
 /* What still goes round a cycle of hidden functions in the end takes the heaviest way out. */
 static void pass_up_the_rest(struct hider *hider, vertex_id vertex)
 {
-    const struct flow *flow = &hider->lens->flow;
-    const uint32_t id = flow->vertices[vertex].main_edge;
-    struct parcel *to = &hider->unclaimed;
-    if (id != NO_ID) {
-        const vertex_id caller = flow->graph->edges.items[id].caller;
-        to = hider->lens->is_match[caller] ? &hider->at_vertex[caller] : &hider->along_edge[id];
-    }
-    add_parcel(to, hider->at_vertex[vertex], 1);
+    const uint32_t id = hider->lens->flow.vertices[vertex].main_edge;
+    add_parcel(id == NO_ID ? &hider->unclaimed : above_edge(hider, id), hider->at_vertex[vertex], 1);
+}
+
+static bool holds_cost(const struct hider *hider, vertex_id vertex)
+{
+    return hider->lens->is_match[vertex] && hider->at_vertex[vertex].self != 0;
 }
 
 static bool move_self_up(struct hider *hider)
@@ -53,21 +76,22 @@ static bool move_self_up(struct hider *hider)
     double hidden = 0, moved = INFINITY;
     for (vertex_id vertex = 0; vertex < count; vertex++) {
         const struct costs *costs = &lens->graph->vertices.now[vertex];
-        if (lens->is_match[vertex])
-            hider->at_vertex[vertex] = (struct parcel){known_or_zero(costs->self), costs->self_estimate != EXACT};
+        if (!lens->is_match[vertex])
+            continue;
+        hider->at_vertex[vertex] = (struct parcel){known_or_zero(costs->self), costs->self_estimate != EXACT};
         hidden += fabs(hider->at_vertex[vertex].self);
     }
     for (size_t pass = flow_most_passes(&lens->flow); pass && moved > hidden * 1e-9 && diag_step(lens->diag, count);
          pass--) {
         moved = 0;
         for (size_t i = count; i-- > 0;)
-            if (hider->at_vertex[lens->flow.order[i]].self != 0) {
+            if (holds_cost(hider, lens->flow.order[i])) {
                 moved += fabs(hider->at_vertex[lens->flow.order[i]].self);
                 pass_up(hider, lens->flow.order[i]);
             }
     }
     for (size_t i = count; i-- > 0;)
-        if (hider->at_vertex[lens->flow.order[i]].self != 0)
+        if (holds_cost(hider, lens->flow.order[i]))
             pass_up_the_rest(hider, lens->flow.order[i]);
     return diag_ok(lens->diag);
 }
@@ -107,9 +131,9 @@ static bool hand_over_self(struct hider *hider)
         if (!hider->lens->is_match[graph->places.items[i].vertex])
             graph->places.items[kept++] = graph->places.items[i];
     graph->places.count = kept;
-    for (size_t i = 0; i < graph->edges.count; i++) {
-        const struct graph_edge *edge = &graph->edges.items[i];
-        if (hider->along_edge[i].self != 0 && !give_self(graph, edge->caller, edge->site, hider->along_edge[i]))
+    for (size_t i = 0; i < hider->entries.count; i++) {
+        const struct graph_edge *edge = &graph->edges.items[hider->entries.items[i]];
+        if (hider->along_entry[i].self != 0 && !give_self(graph, edge->caller, edge->site, hider->along_entry[i]))
             return diag_out_of_memory(hider->lens->diag);
     }
     for (vertex_id vertex = 0; vertex < graph->vertices.count; vertex++)
@@ -127,7 +151,7 @@ struct crossing {
 
 struct bridger {
     const struct graph_lens *lens;
-    edge_vector edges;
+    edge_vector edges; /* the new ones */
     VECTOR(struct crossing) queue;
     size_t steps_for_each;
     bool is_cut;
@@ -165,44 +189,50 @@ static bool bridge(struct bridger *bridger, uint32_t entry)
     return ok;
 }
 
-static bool bridge_all(struct bridger *bridger)
+static bool bridge_all(struct bridger *bridger, const id_vector *entries)
 {
     /* Callers times callees can be vast, so the entries share a budget that grows with the graph. */
     enum { SPARE_STEPS = 1000000, FEWEST_STEPS = 4 };
     const struct graph *graph = bridger->lens->graph;
-    const bool *is_hidden = bridger->lens->is_match;
-    size_t entries = 0;
-    for (size_t i = 0; i < graph->edges.count; i++)
-        entries += !is_hidden[graph->edges.items[i].caller] && is_hidden[graph->edges.items[i].callee];
-    bridger->steps_for_each = FEWEST_STEPS + (SPARE_STEPS + graph->edges.count) / (entries ? entries : 1);
+    bridger->steps_for_each = FEWEST_STEPS + (SPARE_STEPS + graph->edges.count) / MAX(entries->count, 1);
     bool ok = true;
-    for (uint32_t i = 0; ok && i < graph->edges.count; i++) {
-        const struct graph_edge *edge = &graph->edges.items[i];
-        if (!is_hidden[edge->caller])
-            ok = diag_allocated(bridger->lens->diag,
-                                is_hidden[edge->callee] ? bridge(bridger, i) : vector_push(&bridger->edges, *edge)) &&
-                 step_now_and_then(bridger->lens->diag, i);
-    }
+    for (size_t i = 0; ok && i < entries->count; i++)
+        ok = diag_allocated(bridger->lens->diag, bridge(bridger, entries->items[i])) &&
+             step_now_and_then(bridger->lens->diag, i);
     if (bridger->is_cut)
         diag_warn(bridger->lens->diag, NOWHERE,
                   "too many calls pass through the hidden functions to follow them all; some arcs are left out");
     return ok;
 }
 
+static bool replace_edges(const struct bridger *bridger)
+{
+    edge_vector *edges = &bridger->lens->graph->edges;
+    const bool *is_hidden = bridger->lens->is_match;
+    size_t kept = 0;
+    for (size_t i = 0; i < edges->count; i++)
+        if (!is_hidden[edges->items[i].caller] && !is_hidden[edges->items[i].callee])
+            edges->items[kept++] = edges->items[i];
+    edges->count = kept;
+    if (!vector_reserve(edges, bridger->edges.count))
+        return false;
+    for (size_t i = 0; i < bridger->edges.count; i++)
+        edges->items[edges->count++] = bridger->edges.items[i];
+    return true;
+}
+
 bool graph_hide(struct graph_lens *lens)
 {
-    struct graph *graph = lens->graph;
     struct bridger bridger = {.lens = lens};
-    struct hider hider = {.lens = lens,
-                          .at_vertex = memory_zeroed(graph->vertices.count, sizeof(struct parcel)),
-                          .along_edge = memory_zeroed(graph->edges.count, sizeof(struct parcel))};
-    const bool ok = diag_allocated(lens->diag, hider.at_vertex && hider.along_edge) && move_self_up(&hider) &&
-                    bridge_all(&bridger) && hand_over_self(&hider) &&
+    struct hider hider = {.lens = lens, .at_vertex = memory_zeroed(lens->graph->vertices.count, sizeof(struct parcel))};
+    const bool ok = diag_allocated(lens->diag, hider.at_vertex && list_entries(&hider)) && move_self_up(&hider) &&
+                    bridge_all(&bridger, &hider.entries) && hand_over_self(&hider) &&
+                    diag_allocated(lens->diag, replace_edges(&bridger)) &&
                     (hider.unclaimed.self == 0 || give_self_to_nobody(&hider));
-    vector_free(&graph->edges);
-    graph->edges = bridger.edges;
+    vector_free(&bridger.edges);
     vector_free(&bridger.queue);
+    vector_free(&hider.entries);
     memory_free(hider.at_vertex);
-    memory_free(hider.along_edge);
+    memory_free(hider.along_entry);
     return ok;
 }
