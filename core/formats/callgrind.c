@@ -6,7 +6,7 @@
 /* Tokens take twice the room of their text, and should still be in the cache when the parser comes. */
 enum { BLOCK_SIZE = 256 << 10 };
 
-struct file {
+struct callgrind_file {
     struct callgrind_parser parser;
     /* Blocks that the parser is done with. Freeing them makes malloc give their pages back, only to fault them in
      * again. */
@@ -75,7 +75,7 @@ static enum membership membership(const struct source_head *head, struct text *k
 }
 
 /* NULL when memory runs out. */
-static struct scanned_block *take_block(struct file *file)
+static struct scanned_block *take_block(struct callgrind_file *file)
 {
     for (size_t i = 0; i < COUNT_OF(file->spare_blocks); i++) {
         struct scanned_block *block = atomic_exchange(&file->spare_blocks[i], NULL);
@@ -85,7 +85,7 @@ static struct scanned_block *take_block(struct file *file)
     return memory_zeroed(1, sizeof(struct scanned_block));
 }
 
-static void return_block(struct file *file, struct scanned_block *block)
+static void return_block(struct callgrind_file *file, struct scanned_block *block)
 {
     for (size_t i = 0; block && i < COUNT_OF(file->spare_blocks); i++)
         block = atomic_exchange(&file->spare_blocks[i], block);
@@ -106,7 +106,7 @@ static void scan_block(struct piece *piece)
 
 static void parse_block(struct piece *piece)
 {
-    struct file *file = piece->context;
+    struct callgrind_file *file = piece->context;
     if (diag_ok(piece->diag)) {
         file->parser.builder = piece->builder;
         file->parser.diag = piece->diag;
@@ -125,7 +125,7 @@ static bool read_file(struct reading *reading, struct stream *stream)
                          "this is the report of callgrind_annotate or cg_annotate, not the profile; "
                          "open the callgrind.out or cachegrind.out file that it was made from");
 
-    struct file file = {0};
+    struct callgrind_file file = {0};
     struct callgrind_parser *parser = &file.parser;
     const struct piece_plan plan = {
         .read = scan_block, .join = parse_block, .context = &file, .block_size = BLOCK_SIZE};

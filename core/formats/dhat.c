@@ -1,6 +1,7 @@
 /* The JSON of valgrind's DHAT and of Rust's dhat crate: figures for each distinct stack, then the frames' names. */
 #include "core/base/number.h"
 #include "core/formats/reader.h"
+#include "core/formats/shared/metric_table.h"
 #include "core/formats/shared/valgrind_frames.h"
 #include "core/input/json.h"
 
@@ -15,29 +16,23 @@ static const struct {
     {"rb", READ_BYTES},  {"wb", WRITTEN_BYTES}, {"fb", END_BYTES}, /* in version 1 */
 };
 
-struct dhat_metric {
-    const char *name; /* NULL if the mode has no such quantity */
-    enum unit unit;
-    const char *description;
-};
-
 static const struct mode {
-    const char *name; /* the crate puts "rust-" before it */
-    struct dhat_metric metrics[QUANTITIES];
+    const char *name;                       /* the crate puts "rust-" before it */
+    struct metric_spec metrics[QUANTITIES]; /* without a name if the mode has no such quantity */
 } modes[] = {
     {"heap",
-     {{"allocated", UNIT_BYTES, "All bytes ever allocated."},
-      {"allocations", UNIT_COUNT, "All blocks ever allocated."},
-      {"peak", UNIT_BYTES, "Bytes held at the moment when the whole heap was largest."},
-      {"at_exit", UNIT_BYTES, "Bytes still held at the end, whether lost or not."},
-      {"reads", UNIT_BYTES, "Bytes read from the blocks allocated here."},
-      {"writes", UNIT_BYTES, "Bytes written to the blocks allocated here."}}},
+     {STACK_METRIC("allocated", UNIT_BYTES, "All bytes ever allocated."),
+      STACK_METRIC("allocations", UNIT_COUNT, "All blocks ever allocated."),
+      STACK_METRIC("peak", UNIT_BYTES, "Bytes held at the moment when the whole heap was largest."),
+      STACK_METRIC("at_exit", UNIT_BYTES, "Bytes still held at the end, whether lost or not."),
+      STACK_METRIC("reads", UNIT_BYTES, "Bytes read from the blocks allocated here."),
+      STACK_METRIC("writes", UNIT_BYTES, "Bytes written to the blocks allocated here.")}},
     {"copy",
-     {{"copied", UNIT_BYTES, "Bytes copied by memcpy, strcpy and the like."},
-      {"copies", UNIT_COUNT, "Calls of memcpy, strcpy and the like."}}},
+     {STACK_METRIC("copied", UNIT_BYTES, "Bytes copied by memcpy, strcpy and the like."),
+      STACK_METRIC("copies", UNIT_COUNT, "Calls of memcpy, strcpy and the like.")}},
     {"ad-hoc",
-     {{"units", UNIT_COUNT, "The weights that the program reported."},
-      {"events", UNIT_COUNT, "How often the program reported one."}}},
+     {STACK_METRIC("units", UNIT_COUNT, "The weights that the program reported."),
+      STACK_METRIC("events", UNIT_COUNT, "How often the program reported one.")}},
 };
 
 /* Members that are kept as they are written. Version 1 has other keys for the two times. */
@@ -219,7 +214,7 @@ static void name_frames(struct dhat *dhat)
 
 static bool offers(const struct dhat *dhat, enum quantity quantity)
 {
-    if (!dhat->mode->metrics[quantity].name)
+    if (dhat->mode->metrics[quantity].name.length == 0)
         return false;
     if (quantity <= TOTAL_BLOCKS)
         return true;
@@ -232,12 +227,8 @@ static void build(struct dhat *dhat)
 {
     column_id columns[QUANTITIES];
     for (enum quantity quantity = 0; quantity < QUANTITIES; quantity++) {
-        const struct dhat_metric *metric = &dhat->mode->metrics[quantity];
-        const struct metric_spec spec = {.name = slice_of(metric->name),
-                                         .description = metric->description,
-                                         .unit = metric->unit,
-                                         .detail = DETAIL_STACKS};
-        columns[quantity] = offers(dhat, quantity) ? builder_metric(dhat->builder, &spec) : NO_ID;
+        columns[quantity] =
+            offers(dhat, quantity) ? builder_metric(dhat->builder, &dhat->mode->metrics[quantity]) : NO_ID;
         if (columns[quantity] != NO_ID && dhat->points.count == 0)
             builder_state_total(dhat->builder, WHOLE_RUN, columns[quantity], 0, 0);
     }

@@ -8,7 +8,7 @@
 /* Small enough that a block is still in the cache when its parsed lines are used. */
 enum { BLOCK_SIZE = 256 << 10, TYPICAL_LINE_LENGTH = 80 };
 
-struct parsed_block {
+struct gprof_block {
     VECTOR(struct gprof_line) lines; /* none blank */
     uint64_t line_count;
     bool ends_mid_line;
@@ -27,7 +27,7 @@ static bool is_telltale(struct slice text)
     return line.kind == GPROF_UNIT_HEADING || line.kind == GPROF_PRIMARY;
 }
 
-static enum certainty gprof_probe(const struct source_head *head)
+static enum certainty probe(const struct source_head *head)
 {
     return some_pasted_line(head->text, is_telltale) ? TABLE_IN_TEXT : NOT_MINE;
 }
@@ -50,7 +50,7 @@ static size_t cut_between_entries(struct slice data)
 static void parse_block(struct piece *piece)
 {
     struct stream *stream = piece->stream;
-    struct parsed_block *block = piece->result = memory_zeroed(1, sizeof *block);
+    struct gprof_block *block = piece->result = memory_zeroed(1, sizeof *block);
     const size_t expected = (size_t)(stream->end - stream->cursor) / TYPICAL_LINE_LENGTH;
     if (!diag_allocated(piece->diag, block && vector_reserve(&block->lines, expected)))
         return;
@@ -96,7 +96,7 @@ static void join_block(struct piece *piece)
 {
     struct gprof_reading *reading = piece->context;
     struct gprof_report *report = &reading->report;
-    struct parsed_block *block = piece->result;
+    struct gprof_block *block = piece->result;
     if (!block)
         return;
     if (diag_ok(piece->diag)) {
@@ -112,7 +112,7 @@ static void join_block(struct piece *piece)
     memory_free(block);
 }
 
-static bool gprof_read(struct reading *reading, struct stream *stream)
+static bool read_stream(struct reading *reading, struct stream *stream)
 {
     struct gprof_reading state = {
         .report = {.builder = reading->builder, .diag = reading->diag, .where = {stream->name, 0}},
@@ -141,8 +141,8 @@ static bool gprof_read(struct reading *reading, struct stream *stream)
 const struct reader reader_gprof = {
     .name = "gprof",
     .summary = "the flat profile and call graph that gprof prints",
-    .probe = gprof_probe,
-    .read_stream = gprof_read,
+    .probe = probe,
+    .read_stream = read_stream,
     .mode = STREAM_TEXT,
     .advice =
         {

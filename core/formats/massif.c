@@ -3,6 +3,7 @@
 
 #include "core/base/limits.h"
 #include "core/formats/massif/block.h"
+#include "core/formats/shared/metric_table.h"
 
 struct time_unit {
     const char *written, *name;
@@ -16,14 +17,20 @@ static const struct time_unit time_units[] = {
     {"s", "seconds", 1},
 };
 
-static const struct memory_kind {
-    const char *metric, *description;
+static const struct {
+    struct metric_spec metric;
     const char *only_row; /* the heap has a tree instead */
 } memory_kinds[MASSIF_MEMORY_KINDS] = {
-    [MASSIF_HEAP] = {"heap", "Bytes that the program asked for and still holds.", NULL},
-    [MASSIF_HEAP_EXTRA] = {"heap_extra", "The allocator's bookkeeping and rounding.", "[heap extra]"},
-    [MASSIF_STACKS] = {"stacks", "Bytes on the threads' stacks; measured only with --stacks=yes.", "[stacks]"},
+    [MASSIF_HEAP] = {STACK_METRIC("heap", UNIT_BYTES, "Bytes that the program asked for and still holds."), NULL},
+    [MASSIF_HEAP_EXTRA] = {STACK_METRIC("heap_extra", UNIT_BYTES, "The allocator's bookkeeping and rounding."),
+                           "[heap extra]"},
+    [MASSIF_STACKS] = {STACK_METRIC("stacks", UNIT_BYTES,
+                                    "Bytes on the threads' stacks; measured only with --stacks=yes."),
+                       "[stacks]"},
 };
+
+static const struct metric_spec all_memory =
+    STACK_METRIC("memory", UNIT_BYTES, "Heap, extra and stacks together: the height of ms_print's graph.");
 
 /* What the blocks, in order, have shown of the file. */
 struct massif {
@@ -88,20 +95,12 @@ static void add_header(struct massif *massif, struct builder *builder, const str
 static void declare_metrics(const struct massif *massif, struct builder *builder, column_id *columns)
 {
     for (size_t kind = 0; kind < MASSIF_MEMORY_KINDS; kind++) {
-        const char *description = memory_kinds[kind].description;
+        struct metric_spec metric = memory_kinds[kind].metric;
         if (kind == MASSIF_HEAP && massif->counts_pages)
-            description = "All pages that the process has mapped, whether it uses them or not.";
-        columns[kind] = builder_metric(builder, &(struct metric_spec){.name = slice_of(memory_kinds[kind].metric),
-                                                                      .description = description,
-                                                                      .unit = UNIT_BYTES,
-                                                                      .detail = DETAIL_STACKS});
+            metric.description = "All pages that the process has mapped, whether it uses them or not.";
+        columns[kind] = builder_metric(builder, &metric);
     }
-    const struct metric_spec memory = {.name = SLICE("memory"),
-                                       .description =
-                                           "Heap, extra and stacks together: the height of ms_print's graph.",
-                                       .unit = UNIT_BYTES,
-                                       .detail = DETAIL_STACKS};
-    builder_metric_of_columns(builder, &memory, columns, MASSIF_MEMORY_KINDS);
+    builder_metric_of_columns(builder, &all_memory, columns, MASSIF_MEMORY_KINDS);
 }
 
 static void add_tree(struct piece *piece, const struct massif_snapshot *snapshot, struct scope scope, column_id column)

@@ -6,7 +6,7 @@
 /* A pasted row may have gained one blank. A line that opreport indents has two, or a tab. */
 enum { LEAST_INDENT = 2, LEAST_NESTED_SHIFT = 4 };
 
-struct table {
+struct opreport_table {
     struct builder *builder;
     struct stream *stream;
     struct opreport_preamble preamble;
@@ -25,8 +25,10 @@ struct table {
         site_id site; /* NO_ID if there is none */
         struct opreport_figure *left;
         size_t figure_end;
-        bool has_nested_table, nesting_shows;
+        bool has_nested_table, has_nested_row, nesting_shows;
+        bool ends_text; /* no line has followed it */
     } open_row;
+    bool has_nested_rows;
 
     struct opreport_graph graph;
     function_id subject; /* of the graph's current block, once its row has come */
@@ -48,7 +50,7 @@ static enum certainty probe(const struct source_head *head)
 /* Rows */
 
 /* A row without a real symbol is named after its image. */
-static function_id row_function(struct table *table, struct slice symbol)
+static function_id row_function(struct opreport_table *table, struct slice symbol)
 {
     const struct opreport_row *row = &table->row;
     struct function_spec spec = {
@@ -74,7 +76,7 @@ static function_id row_function(struct table *table, struct slice symbol)
     return builder_function(table->builder, &spec);
 }
 
-static site_id row_site(const struct table *table, function_id function)
+static site_id row_site(const struct opreport_table *table, function_id function)
 {
     const struct opreport_row *row = &table->row;
     if (!table->layout.has_address)
@@ -85,7 +87,7 @@ static site_id row_site(const struct table *table, function_id function)
 }
 
 /* A function that the table lists is listed in every metric, but only in the threads that ran it. */
-static void add_self(const struct table *table, site_id site, const struct opreport_figure *figures)
+static void add_self(const struct opreport_table *table, site_id site, const struct opreport_figure *figures)
 {
     const node_id node = builder_node(table->builder, ROOT_NODE, site);
     for (size_t i = 0; i < table->layout.group_count; i++) {
@@ -95,7 +97,7 @@ static void add_self(const struct table *table, site_id site, const struct oprep
     }
 }
 
-static void count_row(struct table *table)
+static void count_row(struct opreport_table *table)
 {
     for (size_t i = 0; i < table->layout.group_count; i++) {
         struct opreport_group *group = &table->groups[i];
@@ -107,25 +109,26 @@ static void count_row(struct table *table)
 }
 
 /* What a nested table leaves of its application's samples belongs to no image, and so stays without detail. */
-static void close_row(struct table *table)
+static void close_row(struct opreport_table *table)
 {
     if (table->open_row.site != NO_ID && !table->open_row.has_nested_table)
         add_self(table, table->open_row.site, table->open_row.left);
     table->open_row.site = NO_ID;
-    table->open_row.has_nested_table = table->open_row.nesting_shows = false;
+    table->open_row.has_nested_table = table->open_row.has_nested_row = table->open_row.nesting_shows = false;
 }
 
-static void open_row(struct table *table)
+static void open_row(struct opreport_table *table)
 {
     close_row(table);
     count_row(table);
     table->open_row.site = row_site(table, row_function(table, table->row.symbol));
     table->open_row.figure_end = table->row.figure_end;
+    table->open_row.ends_text = true;
     memcpy(table->open_row.left, table->row.figures, table->layout.group_count * sizeof *table->row.figures);
 }
 
 /* Takes the current line's samples from the open row, if it has that many left. */
-static bool take_from_open_row(struct table *table)
+static bool take_from_open_row(struct opreport_table *table)
 {
     if (table->open_row.site == NO_ID)
         return false;
@@ -137,7 +140,7 @@ static bool take_from_open_row(struct table *table)
     return true;
 }
 
-static void add_symbol_row(struct table *table)
+static void add_symbol_row(struct opreport_table *table)
 {
     const bool is_indented = table->row.indent >= table->margin + LEAST_INDENT;
     if (table->row.symbol.length > 0 && !(table->layout.has_address && is_indented)) {
@@ -149,7 +152,7 @@ static void add_symbol_row(struct table *table)
 }
 
 /* Where pasting has lost the indent, a nested table lasts until it has used up its application's samples. */
-static void add_summary_row(struct table *table)
+static void add_summary_row(struct opreport_table *table)
 {
     const bool is_shifted = table->row.figure_end >= table->open_row.figure_end + LEAST_NESTED_SHIFT;
     const bool may_be_nested = is_shifted || (table->open_row.has_nested_table && !table->open_row.nesting_shows);
@@ -157,14 +160,46 @@ static void add_summary_row(struct table *table)
         open_row(table);
         return;
     }
-    table->open_row.has_nested_table = true;
+    table->has_nested_rows = table->open_row.has_nested_table = table->open_row.has_nested_row = true;
     table->open_row.nesting_shows |= is_shifted;
     add_self(table, row_site(table, row_function(table, SLICE(""))), table->row.figures);
 }
 
+/* A nested table starts with the names of its columns, each before a bar; or with as much of that as is left. */
+static bool starts_nested_table(const struct opreport_table *table, struct slice line)
+{
+    return table->layout.is_summary && opreport_indent(line) >= table->margin + OPREPORT_TAB_WIDTH &&
+           (table->stream->line_is_unfinished || slice_ends(slice_trim_end(line), "|"));
+}
+
+static bool lacks_rows(const struct opreport_table *table)
+{
+    for (size_t i = 0; i < table->layout.group_count; i++)
+        if (opreport_group_whole(&table->groups[i]) > table->groups[i].sum)
+            return true;
+    return false;
+}
+
+/* A row that has lost its nested table would pass an application's libraries off as its own image. Rows before it that
+ * have none suggest that the report does not nest at all. */
+static void check_last_summary_row(struct opreport_table *table)
+{
+    if (table->open_row.site == NO_ID || table->open_row.has_nested_row)
+        return;
+    if (table->open_row.ends_text && (table->has_nested_rows || table->row_count == 1) && lacks_rows(table))
+        table->open_row.has_nested_table = true;
+    if (!table->open_row.has_nested_table)
+        return;
+    const struct profile *profile = builder_so_far(table->builder);
+    const function_id function = profile->sites.items[table->open_row.site].function;
+    diag_warn_partial(table->stream->diag, stream_where(table->stream),
+                      "the table ends where the images of %s may follow, so its samples are in [no detail]",
+                      profile_string(profile, profile->functions.items[function].name));
+}
+
 /* The blocks of a call graph */
 
-static void add_subject(struct table *table, function_id function)
+static void add_subject(struct opreport_table *table, function_id function)
 {
     if (table->subject != NO_ID) {
         diag_fail(table->stream->diag, stream_where(table->stream),
@@ -180,7 +215,7 @@ static void add_subject(struct table *table, function_id function)
                                &table->caller_figures.items[i * table->layout.group_count]);
 }
 
-static void add_graph_row(struct table *table)
+static void add_graph_row(struct opreport_table *table)
 {
     const struct opreport_row *row = &table->row;
     const bool is_indented = row->indent >= table->margin + LEAST_INDENT;
@@ -200,7 +235,7 @@ static void add_graph_row(struct table *table)
     }
 }
 
-static void end_block(struct table *table)
+static void end_block(struct opreport_table *table)
 {
     table->subject = NO_ID;
     table->callers.count = table->caller_figures.count = 0;
@@ -208,7 +243,7 @@ static void end_block(struct table *table)
 
 /* The whole text */
 
-static bool read_to_heading(struct table *table)
+static bool read_to_heading(struct opreport_table *table)
 {
     struct stream *stream = table->stream;
     struct slice line;
@@ -228,7 +263,7 @@ static bool read_to_heading(struct table *table)
 }
 
 /* `line` is the first under the heading. */
-static bool begin_table(struct table *table, struct slice line)
+static bool begin_table(struct opreport_table *table, struct slice line)
 {
     const size_t count = table->graph.group_count = table->layout.group_count;
     table->is_graph = !table->layout.is_summary && opreport_is_rule(line);
@@ -245,7 +280,7 @@ static bool begin_table(struct table *table, struct slice line)
 }
 
 /* A paste often lacks its last line end, so a last row is kept if it has all its columns. */
-static bool check_unfinished_line(const struct table *table, struct slice line, bool is_row)
+static bool check_unfinished_line(const struct opreport_table *table, struct slice line, bool is_row)
 {
     struct stream *stream = table->stream;
     const bool is_kept =
@@ -260,12 +295,13 @@ static bool check_unfinished_line(const struct table *table, struct slice line, 
 }
 
 /* False at the start of a second table. */
-static bool read_line(struct table *table, struct slice line)
+static bool read_line(struct opreport_table *table, struct slice line)
 {
     bool is_row = opreport_parse_row(line, &table->layout, &table->row);
     if (table->stream->line_is_unfinished)
         is_row = check_unfinished_line(table, line, is_row);
     struct opreport_layout layout;
+    table->open_row.ends_text = false;
     if (is_row) {
         (table->is_graph ? add_graph_row : table->layout.is_summary ? add_summary_row : add_symbol_row)(table);
     } else if (opreport_is_rule(line)) {
@@ -276,11 +312,13 @@ static bool read_line(struct table *table, struct slice line)
         table->open_row.has_nested_table = true;
     } else if (slice_starts(slice_trim_start(line), "CPU: ")) {
         table->has_new_preamble = true;
+    } else if (starts_nested_table(table, line) && !table->has_new_preamble) {
+        table->open_row.has_nested_table = true;
     }
     return true;
 }
 
-static bool read_table(struct table *table)
+static bool read_table(struct opreport_table *table)
 {
     struct stream *stream = table->stream;
     struct slice line;
@@ -296,6 +334,8 @@ static bool read_table(struct table *table)
     else if (table->subject != NO_ID || table->callers.count > 0)
         diag_warn_partial(stream->diag, stream_where(stream),
                           "the call graph ends inside a block, so some arcs are missing");
+    else if (table->layout.is_summary)
+        check_last_summary_row(table);
 
     close_row(table);
     if (table->is_graph && diag_ok(stream->diag))
@@ -309,7 +349,7 @@ static bool read_table(struct table *table)
 
 static bool read_stream(struct reading *reading, struct stream *stream)
 {
-    struct table table = {
+    struct opreport_table table = {
         .builder = reading->builder,
         .stream = stream,
         .open_row = {.site = NO_ID},

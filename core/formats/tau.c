@@ -1,4 +1,5 @@
 /* TAU's profiles: a table of timers and user events for each thread, as text, as XML or packed by ParaProf. */
+#include "core/base/compare.h"
 #include "core/base/limits.h"
 #include "core/formats/load/pieces.h"
 #include "core/formats/tau/files.h"
@@ -9,7 +10,7 @@ enum { FEWEST_FILES_IN_A_PIECE = 4, MOST_FILES_IN_A_PIECE = 1024 };
 /* tau_exec alone makes ".TAU application", "taupreload_main" and a timer for each pthread. */
 enum { TIMERS_OF_A_PLAIN_PROGRAM = 2, HEAD_SIZE = 4096 };
 
-struct run {
+struct tau_run {
     const struct read_options *options;
     tau_file_list files;
     id_vector piece_starts; /* in files, with their end last */
@@ -48,7 +49,7 @@ static void read_file(struct tau_part *part, const struct tau_file *file)
 }
 
 /* TAU records no mappings, so only a program that is not position-independent can name its addresses. */
-static struct symbolizer *open_binary(const struct run *run, struct diag *diag)
+static struct symbolizer *open_binary(const struct tau_run *run, struct diag *diag)
 {
     static const struct mappings none;
     const struct symbol_search search = {.binary = run->options->binary, .remaps = run->options->remaps};
@@ -68,7 +69,7 @@ static void close_binary(struct symbolizer *symbolizer, struct diag *diag)
 
 static void read_piece(struct piece *piece)
 {
-    const struct run *run = piece->context;
+    const struct tau_run *run = piece->context;
     const struct tau_file *files = run->files.items;
     struct tau_findings *findings = memory_zeroed(1, sizeof *findings);
     if (!diag_allocated(piece->diag, findings))
@@ -94,14 +95,13 @@ static void read_piece(struct piece *piece)
 
 static void join_piece(struct piece *piece)
 {
-    struct tau_findings *whole = &((struct run *)piece->context)->findings;
+    struct tau_findings *whole = &((struct tau_run *)piece->context)->findings;
     struct tau_findings *found = piece->result;
     if (!found)
         return;
     tau_metrics_merge(&whole->metrics, &found->metrics, piece->diag);
     whole->has_phases |= found->has_phases;
-    if (found->most_timers > whole->most_timers)
-        whole->most_timers = found->most_timers;
+    whole->most_timers = MAX(whole->most_timers, found->most_timers);
     if (whole->throttled.length == 0)
         text_append(&whole->throttled, text_slice(&found->throttled));
     diag_allocated(piece->diag, !whole->throttled.failed);
@@ -110,14 +110,11 @@ static void join_piece(struct piece *piece)
 }
 
 /* A thread's files stay in one piece, which takes the calls from just one of them. */
-static bool cut_pieces(struct run *run)
+static bool cut_pieces(struct tau_run *run)
 {
     const tau_file_list *files = &run->files;
-    size_t size = (files->count + LIMIT_JOBS - 1) / LIMIT_JOBS;
-    if (size < FEWEST_FILES_IN_A_PIECE)
-        size = FEWEST_FILES_IN_A_PIECE;
-    if (size > MOST_FILES_IN_A_PIECE)
-        size = MOST_FILES_IN_A_PIECE;
+    const size_t even_share = (files->count + LIMIT_JOBS - 1) / LIMIT_JOBS;
+    const size_t size = MIN(MAX(even_share, FEWEST_FILES_IN_A_PIECE), MOST_FILES_IN_A_PIECE);
     for (size_t start = 0; start < files->count;) {
         if (!vector_push(&run->piece_starts, (uint32_t)start))
             return false;
@@ -131,8 +128,8 @@ static bool cut_pieces(struct run *run)
 static bool conclude(struct reading *reading, const struct tau_findings *findings)
 {
     uint32_t content = 0;
-    for (size_t i = 0; i < findings->metrics.contents.count; i++)
-        content |= findings->metrics.contents.items[i];
+    for (size_t i = 0; i < findings->metrics.list.count; i++)
+        content |= findings->metrics.list.items[i].content;
     if (!content)
         return diag_fail(reading->diag, (struct where){reading->files[0]->name, 0},
                          "no file of this TAU run has a whole timer row");
@@ -154,7 +151,7 @@ static bool conclude(struct reading *reading, const struct tau_findings *finding
 
 static bool read_run(struct reading *reading)
 {
-    struct run run = {.options = reading->options};
+    struct tau_run run = {.options = reading->options};
     const struct piece_plan plan = {.read = read_piece, .join = join_piece, .context = &run};
     const bool succeeded = tau_order_files(reading->files, reading->file_count, &run.files, reading->diag) &&
                            diag_allocated(reading->diag, cut_pieces(&run)) &&

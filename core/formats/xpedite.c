@@ -10,7 +10,7 @@ enum { HEAD_SIZE = 64, MOST_RUNS_NAMED = 8 };
 /* How many folders above a sample file its run's description may be. */
 enum { RAW_LEVELS = 1, BENCHMARK_LEVELS = 2 };
 
-struct run {
+struct xpedite_run {
     source_list files;
     id_vector thread_starts; /* in files, with their end last */
     struct xpedite_info info;
@@ -26,7 +26,7 @@ static enum certainty probe(const struct source_head *head)
 /* Files */
 
 /* Xpedite leaves the files of every run in /dev/shm. */
-static bool choose_latest_run(const struct reading *reading, struct run *run)
+static bool choose_latest_run(const struct reading *reading, struct xpedite_run *run)
 {
     struct xpedite_name latest = xpedite_name_of(reading->files[0]);
     for (size_t i = 1; i < reading->file_count; i++)
@@ -54,7 +54,7 @@ static bool choose_latest_run(const struct reading *reading, struct run *run)
     return diag_ok(reading->diag);
 }
 
-static bool find_threads(struct run *run)
+static bool find_threads(struct xpedite_run *run)
 {
     for (uint32_t i = 0; i < run->files.count; i++) {
         const bool continues = i > 0 && slice_equal(xpedite_name_of(run->files.items[i - 1]).samples,
@@ -68,7 +68,7 @@ static bool find_threads(struct run *run)
 /* The description of the run */
 
 /* Xpedite's own reports divide by the nominal frequency, which is within a few percent of the measured one. */
-static bool choose_frequency(struct run *run, struct where where, struct diag *diag)
+static bool choose_frequency(struct xpedite_run *run, struct where where, struct diag *diag)
 {
     double nominal = 0;
     double measured = 0;
@@ -85,7 +85,7 @@ static bool choose_frequency(struct run *run, struct where where, struct diag *d
     return true;
 }
 
-static bool read_benchmark_info(struct run *run, struct diag *diag)
+static bool read_benchmark_info(struct xpedite_run *run, struct diag *diag)
 {
     struct source *first = run->files.items[0];
     struct source *appinfo = xpedite_find_above(first, "appinfo.txt", BENCHMARK_LEVELS, diag);
@@ -98,7 +98,7 @@ static bool read_benchmark_info(struct run *run, struct diag *diag)
            choose_frequency(run, (struct where){appinfo->name, 0}, diag);
 }
 
-static bool read_info(struct run *run, struct diag *diag)
+static bool read_info(struct xpedite_run *run, struct diag *diag)
 {
     struct source *first = run->files.items[0];
     struct source_head head;
@@ -142,13 +142,14 @@ static void read_file(struct xpedite_thread *thread, struct source *file, bool i
     } else {
         diag_warn_partial(thread->diag, where, "%s, so it is left out",
                           head.length ? "this file does not start as Xpedite's samples do" : "the file is empty");
+        xpedite_lose_sample(thread);
     }
     stream_close(stream);
 }
 
 static void read_thread(struct piece *piece)
 {
-    struct run *run = piece->context;
+    struct xpedite_run *run = piece->context;
     struct xpedite_thread thread = {
         .builder = piece->builder,
         .diag = piece->diag,
@@ -166,7 +167,7 @@ static void read_thread(struct piece *piece)
 static bool read_run(struct reading *reading)
 {
     struct diag *diag = reading->diag;
-    struct run run = {0};
+    struct xpedite_run run = {0};
     const struct piece_plan plan = {.read = read_thread, .context = &run};
     if (choose_latest_run(reading, &run) && diag_allocated(diag, find_threads(&run)) && read_info(&run, diag) &&
         read_pieces(reading, run.thread_starts.count - 1, &plan) && run.transaction_count == 0)

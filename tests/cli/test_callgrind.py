@@ -208,6 +208,13 @@ def test_a_cut_call_is_neither_self_nor_arc():
     assert figures("total", "-", stdin=text) == {"main": 5}
 
 
+@pytest.mark.parametrize("ending", ["fn=g\n", "cfn=g\n", "cfn=g\ncalls=1 1\n", "cf", "12"])
+def test_a_file_without_an_end_mark_must_end_with_a_cost(ending):
+    text = "events: N\nfn=main\n1 5\n" + ending
+    assert "cut off before a cost line" in run("-", stdin=text).err
+    assert figures("self", "-", stdin=text) == {"main": 5}
+
+
 def test_lost_and_damaged_lines_are_told():
     text = f"{CALLGRIND}fn=main\n" + "1 1\n" * 100_000 + "2 7z\ntotals: 100007\n"
     done = run("-", stdin=text)

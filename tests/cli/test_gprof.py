@@ -98,11 +98,26 @@ def test_many_blocks_and_one_entry_longer_than_a_block():
     (GRAPH + GRAPH, "second report"),
     (REPORT[:REPORT.index("[4]     61.8") + 9], "ends inside an entry"),
     (REPORT.replace(RULE, ""), "no line of dashes"),
+    (REPORT[:REPORT.index(RULE)] + RULE, "lacks entries that it refers to"),
 ])
 def test_damage_is_told_and_inflates_nothing(report, warning):
     assert warning in run("-", stdin=report).err
     assert figures("self", "-", stdin=report) == SELF
     assert callees("tend", "calls", "-", stdin=report).items() <= ARC_CALLS["tend"].items()
+
+
+def test_a_function_whose_entry_was_left_out_has_no_known_self_time():
+    report = ("granularity: each sample hit covers 2 byte(s) for 0.25% of 4.00 seconds\n\n"
+              "[1] 100.0 1.00 3.00 main [1]\n 3.00 0.00 7/7 hidden (2)\n" + RULE)
+    assert figures("self", "-", stdin=report) == {"main": 1, "hidden": None, "[no detail]": 3}
+    assert run("-", stdin=report).err == ""
+
+
+def test_time_that_was_taken_out_of_the_graph_is_told():
+    report = HEADING + "100.00 2.00 2.00 7 1.00 1.00 work\n\n[1] 0.0 0.00 0.00 7 work [1]\n" + RULE
+    [row] = rows("-", stdin=report)
+    assert (row["self"], row["total"], bool(row["estimated"])) == ("2", "2", True)
+    assert "-E, -F, -n or -N" in run("-", stdin=report).err
 
 
 def test_headings_without_rows_are_refused():

@@ -140,6 +140,12 @@ def test_the_callers_of_a_damaged_line_go_to_no_other():
     assert figures("total", "-", stdin=text) == {"a": 10, "[no detail]": 20}
 
 
+def test_how_a_file_ends():
+    text = HEADER + snapshot(0, 10, leaf(10))
+    assert "cut off where a snapshot starts" in run("-", stdin=text + "#-----------\n").err
+    assert run("-", stdin=text.rstrip()).err == run("-", stdin=text + "\nAny idea?").err == ""
+
+
 def test_a_header_alone_is_refused():
     assert "no whole snapshot" in run("-", stdin=HEADER, status=1).err
 

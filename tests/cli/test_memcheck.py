@@ -120,6 +120,18 @@ def test_an_unfinished_record_is_dropped(path, mark):
     assert total("-", stdin=cut) == 796
 
 
+@pytest.mark.parametrize("ending", ["", "\n"])
+def test_a_pasted_record_is_whole_once_it_reaches_main(ending):
+    text = record(10, "main").removesuffix("\n" + log("")) + ending
+    assert figures("self", "-", stdin=text) == {"main": 10} and run("-", stdin=text).err == ""
+    assert "cut off" in run("-", stdin=text.replace("main", "mainly"), status=1).err
+
+
+def test_offsets_do_not_part_a_function():
+    text = record(10, "f(int)+28", "1 of 3") + record(4, "f(int)+41", "2 of 3") + record(1, "A::operator+", "3 of 3")
+    assert figures("self", "-", stdin=text) == {"f(int)": 14, "A::operator+": 1}
+
+
 @pytest.mark.parametrize("text, cause", [
     (log("Memcheck, a memory error detector", "ERROR SUMMARY: 0 errors from 0 contexts"), "--leak-check=full"),
     (log("Helgrind, a thread error detector"), "Helgrind"),

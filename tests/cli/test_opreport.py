@@ -65,6 +65,19 @@ def test_nested_images_replace_their_application(paste):
     assert figures("self", "-", "--thread=1", stdin=report) == {"[cider]": 40, "[libc.so.6]": 60, "[no-vmlinux]": 100}
 
 
+@pytest.mark.parametrize("lines", [8, 9, 10, 11])
+def test_an_application_that_lost_its_images_is_not_one_of_them(lines):
+    report = "".join(text("summary.txt").splitlines(True)[:lines])
+    assert figures("self", "-", stdin=report) == {"[no detail]": 600}
+    assert "images of [cider]" in run("-", stdin=report).err
+
+
+def test_top_rows_of_a_summary_that_does_not_nest():
+    report = "  samples|      %|\n------------------\n       50 50.0000 cider\n       30 30.0000 libc.so.6\n"
+    assert figures("self", "-", stdin=report) == {"[cider]": 50, "[libc.so.6]": 30, "[no detail]": 20}
+    assert run("-", stdin=report).err == ""
+
+
 def test_call_graph():
     graph = SAMPLES / "callgraph.txt"
     assert total(graph) == 100

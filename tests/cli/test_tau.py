@@ -211,6 +211,15 @@ def test_a_cut_file_keeps_its_whole_rows(tmp_path):
     assert "cut off" in run("-", stdin=text[:150], status=1).err
 
 
+@pytest.mark.parametrize("numbers, is_whole", [
+    ("4 9 2 6 170", True), ("4 9 2 6 17", False), ("2 0.5 0.25 0.375 0.3125", True), ("2 0.5 0.25 0.375 0.31", False)])
+def test_a_last_counter_without_a_newline_is_checked_by_its_other_figures(numbers, is_whole):
+    text = profile(("f", 1, 0, 1, 1)) + f'1 userevents\n# eventname numevents max min mean sumsqr\n"Size" {numbers}'
+    [row] = rows("--view=counters", "-", stdin=text)
+    assert row["mean"] == numbers.split()[3]
+    assert bool(row.get("stddev")) == (run("-", stdin=text).err == "") == is_whole
+
+
 def test_calls_come_from_the_metric_whose_file_is_whole(tmp_path):
     shutil.copytree(TAU / "metrics", tmp_path / "run", copy_function=shutil.copyfile)
     cut = tmp_path / "run/MULTI__PAPI_FP_OPS/profile.0.0.0"

@@ -6,7 +6,7 @@ from harness import DATA, callees, figures, info, rows, run, total
 
 XPEDITE = DATA / "xpedite"
 [RAW] = XPEDITE.glob("raw/*.data")
-SITES = {"b": 0x400009, "p": 0x401009, "e": 0x402009, "s": 0x403009, "r": 0x404009, "?": 0x999}
+SITES = {"b": 0x400009, "p": 0x401009, "e": 0x402009, "s": 0x403009, "r": 0x404009, "?": 0x999, "!": 0x888}
 
 
 def ticks(found):
@@ -57,6 +57,35 @@ def test_bounds_of_transactions(tmp_path, probes, transactions, cost):
 def test_an_unknown_probe_is_skipped_with_a_warning(tmp_path):
     path = benchmark(tmp_path, "b?e")
     assert ticks(figures("self", path))["OrderBegin -> OrderEnd"] == 3 and "0x999" in run(path).err
+
+
+@pytest.mark.parametrize("probes, cost", [
+    ("b??ebe", (8 - 1) + (32 - 16)),  # one probe cannot both end and start
+    ("b?!ebe", 32 - 16),
+    ("b?bebe", (8 - 4) + (32 - 16)),  # it may have been an end
+    ("be?e", 2 - 1),  # it may have been a start
+])
+def test_an_unknown_probe_never_joins_two_transactions(tmp_path, probes, cost):
+    path = benchmark(tmp_path, probes)
+    assert round(total(path) * 1e6) == cost and "lists no probe at 0x999" in run(path).err
+
+
+def test_a_last_sample_without_a_newline_counts_if_its_counter_is_whole(tmp_path):
+    path = benchmark(tmp_path, "")
+    [samples] = path.rglob("*.csv")
+    text = "Tsc,ReturnSite,Data,Pmc-1\n1,0x400009,,5000\n8,0x402009,,5021"
+    samples.write_text(text)
+    assert total(path, "--metric=Instructions") == 21 and run(path).err == ""
+    samples.write_text(text[:-1])
+    assert "cut off" in run(path, status=1).err
+
+
+def test_no_transaction_runs_across_a_lost_file(tmp_path):
+    path = benchmark(tmp_path, "beb")
+    [samples] = path.rglob("*.csv")
+    samples.with_name("samples-0001.csv").write_text("")
+    samples.with_name("samples-0002.csv").write_text("Tsc,ReturnSite,Data\nfff,0x402009,\n")
+    assert total(path) == 1e-6
 
 
 def test_what_a_benchmark_cannot_do_without(tmp_path):

@@ -16,7 +16,7 @@ SPARSENESS = 1 if LONG else 16
 CUT = "\u2702"
 BETWEEN_LINES = rf"(^|\n)[ \t]*{CUT}|{CUT}\s*$"
 UNSEEN = [
-    ("callgrind/yappi", CUT, "yappi writes no totals and no last newline"),
+    ("callgrind/yappi", rf"\n\d+ \d+\s*{CUT}", "yappi writes no totals, and no newline after its last cost"),
     ("dmprof/.*(heap|buckets|symmap|function|symbols)", BETWEEN_LINES, "its lists have no count and no end mark"),
     ("dmprof/.*heap", rf"^[^\n]*{CUT}", "without its first line a dump is a stray file"),
     ("folded/", rf"{BETWEEN_LINES}|\d ?{CUT}", "there is no end mark, and any number may end a line"),
@@ -24,7 +24,7 @@ UNSEEN = [
     ("gperftools/.*heap", rf" r-xp [^\n]*{CUT}", "a mapping needs no path, and the last one no newline"),
     ("gperftools/go-", BETWEEN_LINES, "a stack has no end mark"),
     ("gprof/", rf"{BETWEEN_LINES}|\n *[^\d\[ \n][^\n]*{CUT}", "either table is a report, and prose may follow it"),
-    ("massif/", BETWEEN_LINES, "nothing says how many snapshots there are"),
+    ("massif/", rf"(empty|\))\n?{CUT}(#-+)?$", "nothing says how many snapshots there are"),
     ("memcheck/.*log", rf"ERROR SUMMARY[^\n]*(\n[=\d]* ?){{0,2}}\d*{CUT}", "the list that -s adds is optional"),
     ("opreport/", rf"{BETWEEN_LINES}|\n\s*[^\d\s][^\n]*{CUT}", "a threshold may end a table, and prose may follow it"),
     ("perf/", rf"{BETWEEN_LINES}|\n *#[^\n]*{CUT}", "there is no end mark, and comments may follow"),
@@ -41,8 +41,6 @@ MAY_GROW = [
     ("heaptrack/", "leaked|live", "what was live at the cut was not yet freed, as the warning says"),
     ("dmprof/.*(buckets|function|funcsym|symbols)$", "", "without its frames' names, tcmalloc's memory counts twice"),
     ("dmprof/.*nm$", "(self|inclusive) of", "a symbol reaches up to the next that is listed"),
-    ("opreport/summary", r"of \[", "without its table of images, an application keeps their samples"),
-    ("xpedite/.*appinfo", "", "samples of unknown probes are passed over, though they may end a transaction"),
 ]
 
 
@@ -67,7 +65,7 @@ def test_a_cut_is_told_and_adds_nothing(sample):
     for outcome, path, length, figure in cuts(seeds.as_input(sample)):
         name, place = f"{sample_name(sample)}/{path}".rstrip("/"), place_of(files[path], int(length))
         is_silent = outcome in ("silent", "larger") and not is_listed(UNSEEN, name, place)
-        # The next file of a thread seems to go on with the transaction that was open at the cut.
+        # Nothing shows that a file has lost whole lines, so the thread's next one goes on with its open transaction.
         is_gap = name.endswith("samples-0000.csv") and outcome == "larger"
         if is_silent or (outcome.startswith("larger") and not is_gap and not is_listed(MAY_GROW, name, figure)):
             faults.append(f"{outcome}: {name} at {length}, {place[max(int(length) - 30, 0):][:50]!r}: {figure}")

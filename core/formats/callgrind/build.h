@@ -13,6 +13,7 @@ struct graph_target {
     bool is_flat, has_addresses;
 };
 
-void callgrind_build(const struct graph *graph, const struct callgrind_names *names, const struct graph_target *target);
+void callgrind_build(const struct callgrind_graph *graph, const struct callgrind_names *names,
+                     const struct graph_target *target);
 
 #endif

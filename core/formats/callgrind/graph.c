@@ -22,7 +22,7 @@ static bool add_row(double_vector *costs, size_t event_count)
     return true;
 }
 
-entry_id callgrind_graph_entry(struct graph *graph, struct function_key key)
+entry_id callgrind_graph_entry(struct callgrind_graph *graph, struct function_key key)
 {
     struct id_index *index = &graph->function_index;
     if (!has_room(index))
@@ -40,7 +40,7 @@ entry_id callgrind_graph_entry(struct graph *graph, struct function_key key)
     return slot->id << 1 | has_level;
 }
 
-uint32_t callgrind_graph_place(struct graph *graph, const struct place_key *key)
+uint32_t callgrind_graph_place(struct callgrind_graph *graph, const struct place_key *key)
 {
     struct id_index *index = &graph->place_index;
     if (!has_room(index))
@@ -51,7 +51,8 @@ uint32_t callgrind_graph_place(struct graph *graph, const struct place_key *key)
         if (slot->hash == hash && place_is(&graph->places.items[slot->id], key))
             return slot->id;
     if (!add_row(&graph->place_costs, graph->event_count) ||
-        !vector_push(&graph->places, (struct place){key->address, key->entry, key->file, key->line, NO_ID, NO_ID, {0}}))
+        !vector_push(&graph->places,
+                     (struct cost_place){key->address, key->entry, key->file, key->line, NO_ID, NO_ID, {0}}))
         return NO_ID;
     id_index_fill(index, slot, hash, (uint32_t)graph->places.count - 1);
 
@@ -61,7 +62,7 @@ uint32_t callgrind_graph_place(struct graph *graph, const struct place_key *key)
     return slot->id;
 }
 
-uint32_t callgrind_graph_call(struct graph *graph, uint32_t place, entry_id callee)
+uint32_t callgrind_graph_call(struct callgrind_graph *graph, uint32_t place, entry_id callee)
 {
     struct id_index *index = &graph->call_index;
     if (!has_room(index))
@@ -79,7 +80,7 @@ uint32_t callgrind_graph_call(struct graph *graph, uint32_t place, entry_id call
     return slot->id;
 }
 
-bool callgrind_graph_match_callees_by_name(struct graph *graph)
+bool callgrind_graph_match_callees_by_name(struct callgrind_graph *graph)
 {
     const uint32_t ambiguous = NO_ID - 1;
     struct id_map by_name = {0};
@@ -102,14 +103,14 @@ bool callgrind_graph_match_callees_by_name(struct graph *graph)
     return true;
 }
 
-void callgrind_graph_drop_indexes(struct graph *graph)
+void callgrind_graph_drop_indexes(struct callgrind_graph *graph)
 {
     id_index_free(&graph->function_index);
     id_index_free(&graph->place_index);
     id_index_free(&graph->call_index);
 }
 
-void callgrind_graph_free(struct graph *graph)
+void callgrind_graph_free(struct callgrind_graph *graph)
 {
     callgrind_graph_drop_indexes(graph);
     vector_free(&graph->functions);
@@ -117,5 +118,5 @@ void callgrind_graph_free(struct graph *graph)
     vector_free(&graph->calls);
     vector_free(&graph->place_costs);
     vector_free(&graph->call_costs);
-    *graph = (struct graph){0};
+    *graph = (struct callgrind_graph){0};
 }

@@ -39,7 +39,7 @@ struct place_key {
 
 /* A line or an instruction. A function that comes again mostly lists the same places in the same order, so each
  * remembers what followed it, and few need the hash index. */
-struct place {
+struct cost_place {
     uint64_t address;
     entry_id entry;
     name_id file;
@@ -56,32 +56,32 @@ struct call {
 };
 
 /* A zeroed graph is empty, and ready once it has its event count. */
-struct graph {
+struct callgrind_graph {
     size_t event_count;
     VECTOR(struct graph_function) functions;
-    VECTOR(struct place) places;
+    VECTOR(struct cost_place) places;
     VECTOR(struct call) calls;
     double_vector place_costs, call_costs; /* one for each event, by place and by call */
     struct id_index function_index, place_index, call_index;
 };
 
-static inline bool place_is(const struct place *place, const struct place_key *key)
+static inline bool place_is(const struct cost_place *place, const struct place_key *key)
 {
     return place->address == key->address && place->line == key->line && place->entry == key->entry &&
            place->file == key->file;
 }
 
 /* Each finds or adds. NO_ID when memory runs out. */
-entry_id callgrind_graph_entry(struct graph *graph, struct function_key key);
-uint32_t callgrind_graph_place(struct graph *graph, const struct place_key *key);
-uint32_t callgrind_graph_call(struct graph *graph, uint32_t place, entry_id callee);
+entry_id callgrind_graph_entry(struct callgrind_graph *graph, struct function_key key);
+uint32_t callgrind_graph_place(struct callgrind_graph *graph, const struct place_key *key);
+uint32_t callgrind_graph_call(struct callgrind_graph *graph, uint32_t place, entry_id callee);
 
 /* Some writers leave out a callee's file or module. Sends the calls of a function that has no block to the only
  * function of that name that has one. False when memory runs out. */
-bool callgrind_graph_match_callees_by_name(struct graph *graph);
+bool callgrind_graph_match_callees_by_name(struct callgrind_graph *graph);
 /* Frees what only adding needs. */
-void callgrind_graph_drop_indexes(struct graph *graph);
+void callgrind_graph_drop_indexes(struct callgrind_graph *graph);
 /* Leaves it zeroed. */
-void callgrind_graph_free(struct graph *graph);
+void callgrind_graph_free(struct callgrind_graph *graph);
 
 #endif

@@ -3,9 +3,11 @@
 
 #include <stdio.h>
 
+#include "core/base/find_or_add.h"
+
 static const struct {
     const char *creator;
-    enum writer writer;
+    enum callgrind_writer writer;
 } writers[] = {
     {"callgrind", WRITER_CALLGRIND}, {"xtree", WRITER_XTREE},   {"xdebug", WRITER_XDEBUG},
     {"yappi", WRITER_YAPPI},         {"ncprof", WRITER_NCPROF},
@@ -14,7 +16,7 @@ static const struct {
 /* Events that are the main clock. One of WRITER_OTHER is so in any file. */
 static const struct {
     const char *name;
-    enum writer writer;
+    enum callgrind_writer writer;
     double divisor;
 } clocks[] = {
     {"Time_(10ns)", WRITER_OTHER, 1e8},  {"Time_(µs)", WRITER_OTHER, 1e6}, {"Time", WRITER_XDEBUG, 1e6},
@@ -66,7 +68,7 @@ bool callgrind_split_header(struct slice line, struct slice *key, struct slice *
     return true;
 }
 
-enum writer callgrind_writer(struct slice creator)
+enum callgrind_writer callgrind_writer_of(struct slice creator)
 {
     for (size_t i = 0; i < COUNT_OF(writers); i++)
         if (slice_starts(creator, writers[i].creator))
@@ -117,9 +119,9 @@ bool callgrind_events_describe(struct callgrind_events *events, struct slice def
     struct slice name, description;
     if (!slice_split(definition, ":", &name, &description) || slice_has(name, "="))
         return true; /* a derived event, which has no column */
-    const uint32_t id = strings_intern(&events->described, slice_trim(name));
+    const uint32_t id = find_or_add_by_text(&events->descriptions, &events->described, slice_trim(name), 0);
     const char *copy = arena_copy(&events->arena, slice_trim(description));
-    if (id == NO_ID || !copy || !vector_extend(&events->descriptions, (size_t)id + 1, 0))
+    if (id == NO_ID || !copy)
         return false;
     events->descriptions.items[id] = copy;
     return true;
@@ -148,7 +150,7 @@ static const struct written_unit *unit_at_end(struct slice text, char opener)
     return NULL;
 }
 
-static struct metric_spec metric_of_event(struct slice name, const char *description, enum writer writer)
+static struct metric_spec metric_of_event(struct slice name, const char *description, enum callgrind_writer writer)
 {
     struct metric_spec metric = {.name = name, .description = description, .unit = UNIT_SECONDS};
     for (size_t i = 0; i < COUNT_OF(clocks); i++) {
@@ -183,7 +185,7 @@ static bool is_among(struct slice name, const struct slice *names, size_t count)
     return false;
 }
 
-void callgrind_events_declare(const struct callgrind_events *events, enum writer writer, enum detail detail,
+void callgrind_events_declare(const struct callgrind_events *events, enum callgrind_writer writer, enum detail detail,
                               struct builder *builder, column_id *columns)
 {
     struct slice rest = text_slice(&events->names);

@@ -6,7 +6,7 @@
 
 enum { MOST_EVENTS = 64, MOST_POSITIONS = 3 };
 
-enum writer { WRITER_OTHER, WRITER_CALLGRIND, WRITER_XTREE, WRITER_XDEBUG, WRITER_YAPPI, WRITER_NCPROF };
+enum callgrind_writer { WRITER_OTHER, WRITER_CALLGRIND, WRITER_XTREE, WRITER_XDEBUG, WRITER_YAPPI, WRITER_NCPROF };
 
 struct positions {
     size_t count;
@@ -24,7 +24,7 @@ struct callgrind_events {
 
 /* Splits "key: value". False for a line of another shape. */
 bool callgrind_split_header(struct slice line, struct slice *key, struct slice *value);
-enum writer callgrind_writer(struct slice creator);
+enum callgrind_writer callgrind_writer_of(struct slice creator);
 /* The value of `positions:`. False if it names none, or one that is unknown. */
 bool callgrind_parse_positions(struct slice value, struct positions *positions);
 
@@ -33,7 +33,7 @@ bool callgrind_events_set(struct callgrind_events *events, struct slice names);
 bool callgrind_events_describe(struct callgrind_events *events, struct slice definition);
 bool callgrind_events_are(const struct callgrind_events *events, struct slice names);
 /* Declares a metric for each event, and gives their columns. */
-void callgrind_events_declare(const struct callgrind_events *events, enum writer writer, enum detail detail,
+void callgrind_events_declare(const struct callgrind_events *events, enum callgrind_writer writer, enum detail detail,
                               struct builder *builder, column_id *columns);
 void callgrind_events_free(struct callgrind_events *events);
 

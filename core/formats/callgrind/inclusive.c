@@ -4,9 +4,11 @@
 
 #include <math.h>
 
+#include "core/base/compare.h"
+
 /* Two measures of the cost of an entry, or of a whole cycle. A root has only the second; where the writer dropped or
  * toggled off a part, the first is the fuller. */
-struct flow {
+struct cost_flow {
     double incoming;
     double own_and_outgoing;
     bool is_cycle;
@@ -17,20 +19,15 @@ struct pair_cost {
     double stated_so_far, given_so_far;
 };
 
-static double larger(double a, double b)
-{
-    return a > b ? a : b;
-}
-
-static entry_id caller_of(const struct graph *graph, const struct call *call)
+static entry_id caller_of(const struct callgrind_graph *graph, const struct call *call)
 {
     return graph->places.items[call->place].entry;
 }
 
 /* Numbers the pairs of caller and callee, and finds the cycles that they form. */
-static bool find_pairs(struct inclusive *inclusive)
+static bool find_pairs(struct inclusive_costs *inclusive)
 {
-    const struct graph *graph = inclusive->graph;
+    const struct callgrind_graph *graph = inclusive->graph;
     struct id_map numbers = {0};
     VECTOR(struct edge) edges = {0};
     bool has_room = true;
@@ -50,15 +47,15 @@ static bool find_pairs(struct inclusive *inclusive)
     return has_room;
 }
 
-bool callgrind_inclusive_init(struct inclusive *inclusive, const struct graph *graph)
+bool callgrind_inclusive_init(struct inclusive_costs *inclusive, const struct callgrind_graph *graph)
 {
     const size_t function_count = graph->functions.count, call_count = graph->calls.count;
-    *inclusive = (struct inclusive){.graph = graph,
-                                    .functions = memory_alloc(function_count, sizeof(struct function_cost)),
-                                    .calls = memory_alloc(call_count, sizeof(struct call_cost)),
-                                    .pair_of_call = memory_alloc(call_count, sizeof(uint32_t)),
-                                    .function_flows = memory_alloc(function_count, sizeof(struct flow)),
-                                    .cycle_flows = memory_alloc(function_count, sizeof(struct flow))};
+    *inclusive = (struct inclusive_costs){.graph = graph,
+                                          .functions = memory_alloc(function_count, sizeof(struct function_cost)),
+                                          .calls = memory_alloc(call_count, sizeof(struct call_cost)),
+                                          .pair_of_call = memory_alloc(call_count, sizeof(uint32_t)),
+                                          .function_flows = memory_alloc(function_count, sizeof(struct cost_flow)),
+                                          .cycle_flows = memory_alloc(function_count, sizeof(struct cost_flow))};
     if (!inclusive->functions || !inclusive->calls || !inclusive->pair_of_call || !inclusive->function_flows ||
         !inclusive->cycle_flows || !find_pairs(inclusive))
         return false;
@@ -67,9 +64,9 @@ bool callgrind_inclusive_init(struct inclusive *inclusive, const struct graph *g
 }
 
 /* Returns what no inclusive cost can pass: the total, unless some costs are negative. */
-static double add_places(struct inclusive *inclusive, size_t event)
+static double add_places(struct inclusive_costs *inclusive, size_t event)
 {
-    const struct graph *graph = inclusive->graph;
+    const struct callgrind_graph *graph = inclusive->graph;
     double ceiling = 0;
     for (size_t i = 0; i < graph->places.count; i++) {
         const entry_id entry = graph->places.items[i].entry;
@@ -79,14 +76,14 @@ static double add_places(struct inclusive *inclusive, size_t event)
         inclusive->cycle_flows[inclusive->cycles.of_vertex[function]].own_and_outgoing += cost;
         if (!entry_has_level(entry))
             inclusive->function_flows[function].own_and_outgoing += cost;
-        ceiling += larger(cost, 0);
+        ceiling += MAX(cost, 0);
     }
     return ceiling;
 }
 
-static void add_calls(struct inclusive *inclusive, size_t event)
+static void add_calls(struct inclusive_costs *inclusive, size_t event)
 {
-    const struct graph *graph = inclusive->graph;
+    const struct callgrind_graph *graph = inclusive->graph;
     for (size_t i = 0; i < graph->calls.count; i++) {
         const entry_id caller = caller_of(graph, &graph->calls.items[i]), callee = graph->calls.items[i].callee;
         const bool repeats_outer_cost = entry_has_level(caller) && entry_has_level(callee);
@@ -100,8 +97,8 @@ static void add_calls(struct inclusive *inclusive, size_t event)
         if (!entry_has_level(callee))
             inclusive->function_flows[entry_function(callee)].incoming += cost;
 
-        struct flow *from = &inclusive->cycle_flows[inclusive->cycles.of_vertex[entry_function(caller)]];
-        struct flow *to = &inclusive->cycle_flows[inclusive->cycles.of_vertex[entry_function(callee)]];
+        struct cost_flow *from = &inclusive->cycle_flows[inclusive->cycles.of_vertex[entry_function(caller)]];
+        struct cost_flow *to = &inclusive->cycle_flows[inclusive->cycles.of_vertex[entry_function(callee)]];
         if (from != to) {
             from->own_and_outgoing += cost;
             to->incoming += cost;
@@ -111,16 +108,16 @@ static void add_calls(struct inclusive *inclusive, size_t event)
     }
 }
 
-static double cost_of_flow(const struct flow *flow)
+static double cost_of_flow(const struct cost_flow *flow)
 {
-    return flow->incoming == 0 ? flow->own_and_outgoing : larger(flow->incoming, flow->own_and_outgoing);
+    return flow->incoming == 0 ? flow->own_and_outgoing : MAX(flow->incoming, flow->own_and_outgoing);
 }
 
-static void settle_functions(struct inclusive *inclusive, double ceiling)
+static void settle_functions(struct inclusive_costs *inclusive, double ceiling)
 {
     for (size_t i = 0; i < inclusive->graph->functions.count; i++) {
         struct function_cost *function = &inclusive->functions[i];
-        const struct flow *cycle = &inclusive->cycle_flows[inclusive->cycles.of_vertex[i]];
+        const struct cost_flow *cycle = &inclusive->cycle_flows[inclusive->cycles.of_vertex[i]];
         double cost = cost_of_flow(&inclusive->function_flows[i]);
         function->is_estimate = cycle->is_cycle;
         if (cycle->is_cycle && cost > cost_of_flow(cycle))
@@ -130,14 +127,14 @@ static void settle_functions(struct inclusive *inclusive, double ceiling)
             cost = function->self;
             function->is_estimate = true;
         }
-        function->inclusive = cost < ceiling ? cost : ceiling;
+        function->inclusive = MIN(cost, ceiling);
     }
 }
 
 /* No arc costs more than its callee. One that is stated to is cut down, in whole shares for its call sites. */
-static void settle_calls(struct inclusive *inclusive)
+static void settle_calls(struct inclusive_costs *inclusive)
 {
-    const struct graph *graph = inclusive->graph;
+    const struct callgrind_graph *graph = inclusive->graph;
     for (size_t i = 0; i < graph->calls.count; i++) {
         const uint32_t caller = entry_function(caller_of(graph, &graph->calls.items[i]));
         const uint32_t callee = entry_function(graph->calls.items[i].callee);
@@ -155,7 +152,7 @@ static void settle_calls(struct inclusive *inclusive)
     }
 }
 
-void callgrind_inclusive_compute(struct inclusive *inclusive, size_t event)
+void callgrind_inclusive_compute(struct inclusive_costs *inclusive, size_t event)
 {
     const size_t function_count = inclusive->graph->functions.count;
     memset(inclusive->functions, 0, function_count * sizeof *inclusive->functions);
@@ -168,7 +165,7 @@ void callgrind_inclusive_compute(struct inclusive *inclusive, size_t event)
     settle_calls(inclusive);
 }
 
-void callgrind_inclusive_free(struct inclusive *inclusive)
+void callgrind_inclusive_free(struct inclusive_costs *inclusive)
 {
     memory_free(inclusive->functions);
     memory_free(inclusive->calls);

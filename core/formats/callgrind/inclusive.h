@@ -15,23 +15,23 @@ struct call_cost {
     bool is_estimate;
 };
 
-struct inclusive {
+struct inclusive_costs {
     struct function_cost *functions; /* by the graph's function */
     struct call_cost *calls;         /* by the graph's call */
 
-    const struct graph *graph;
+    const struct callgrind_graph *graph;
     bool has_levels;
     struct cycles cycles;   /* of functions */
     uint32_t *pair_of_call; /* calls with the same caller and callee function share a number */
     size_t pair_count;
-    struct flow *function_flows, *cycle_flows;
+    struct cost_flow *function_flows, *cycle_flows;
     struct pair_cost *pairs;
 };
 
 /* False when memory runs out. Free it either way. */
-bool callgrind_inclusive_init(struct inclusive *inclusive, const struct graph *graph);
+bool callgrind_inclusive_init(struct inclusive_costs *inclusive, const struct callgrind_graph *graph);
 /* Fills `functions` and `calls` for one event. */
-void callgrind_inclusive_compute(struct inclusive *inclusive, size_t event);
-void callgrind_inclusive_free(struct inclusive *inclusive);
+void callgrind_inclusive_compute(struct inclusive_costs *inclusive, size_t event);
+void callgrind_inclusive_free(struct inclusive_costs *inclusive);
 
 #endif

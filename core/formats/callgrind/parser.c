@@ -1,10 +1,7 @@
 /* Follows the current function, file and position through a file, and books each cost line. */
 #include "core/formats/callgrind/parser.h"
 
-#include <inttypes.h>
-
-#include "core/base/number.h"
-#include "core/formats/callgrind/build.h"
+#include "core/formats/callgrind/parts.h"
 
 bool callgrind_parser_init(struct callgrind_parser *parser, const char *file_name)
 {
@@ -25,129 +22,6 @@ static struct where where_of(const struct callgrind_parser *parser, const union 
 static struct slice text_of(const union token *line)
 {
     return (struct slice){line[1].text, line[2].number};
-}
-
-/* Hands over the costs read so far, since what follows has another thread or other columns. */
-static void flush_graph(struct callgrind_parser *parser)
-{
-    struct graph *graph = &parser->graph;
-    callgrind_graph_drop_indexes(graph);
-    parser->has_costs |= graph->places.count > 0;
-    /* Callgrind itself always says where a callee is, and namesakes in two libraries are common. */
-    if (graph->places.count && diag_allocated(parser->diag, parser->writer == WRITER_CALLGRIND ||
-                                                                callgrind_graph_match_callees_by_name(graph))) {
-        column_id columns[MOST_EVENTS];
-        struct graph_target target = {.builder = parser->builder,
-                                      .diag = parser->diag,
-                                      .scope = WHOLE_RUN,
-                                      .columns = columns,
-                                      .is_flat = !parser->has_calls && parser->writer != WRITER_CALLGRIND,
-                                      .has_addresses = parser->positions.address != MOST_POSITIONS};
-        callgrind_events_declare(&parser->events, parser->writer, target.is_flat ? DETAIL_FLAT : DETAIL_ARCS,
-                                 parser->builder, columns);
-        if (parser->thread.length)
-            target.scope = IN_THREAD(builder_thread(parser->builder, text_slice(&parser->thread), SLICE("")));
-        callgrind_build(graph, &parser->names, &target);
-    }
-    callgrind_graph_free(graph);
-    graph->event_count = parser->events.count;
-    parser->entry = parser->place = NO_ID;
-}
-
-/* Header lines */
-
-static void read_events(struct callgrind_parser *parser, struct slice value, struct where where)
-{
-    if (callgrind_events_are(&parser->events, value))
-        return;
-    flush_graph(parser);
-    diag_allocated(parser->diag, callgrind_events_set(&parser->events, value));
-    if (parser->events.count > MOST_EVENTS)
-        diag_fail(parser->diag, where, "there are %zu events, and the limit is %d", parser->events.count, MOST_EVENTS);
-    parser->graph.event_count = parser->events.count;
-}
-
-static void read_positions(struct callgrind_parser *parser, struct slice value, struct where where)
-{
-    struct positions positions;
-    if (!callgrind_parse_positions(value, &positions)) {
-        diag_fail(parser->diag, where, "expected instr, bb or line after 'positions:', not '%.*s'", SLICE_SHOWN(value));
-        return;
-    }
-    if (memcmp(&positions, &parser->positions, sizeof positions) != 0)
-        flush_graph(parser);
-    parser->positions = positions;
-    const size_t kept_columns = (positions.address != MOST_POSITIONS) + (positions.line != MOST_POSITIONS);
-    parser->stepping_kind = kept_columns == positions.count ? LINE_COST + (int)positions.count : -1;
-}
-
-static void read_thread(struct callgrind_parser *parser, struct slice id)
-{
-    if (slice_equal(id, text_slice(&parser->thread)))
-        return;
-    flush_graph(parser);
-    text_truncate(&parser->thread, 0);
-    text_append(&parser->thread, id);
-    diag_allocated(parser->diag, !parser->thread.failed);
-}
-
-/* Valgrind's `totals:` are the sums of what it wrote, so a difference means that lines were lost or changed. */
-static void read_totals(struct callgrind_parser *parser, struct slice value, struct where where)
-{
-    uint64_t stated;
-    if (parser->writer == WRITER_CALLGRIND && number_take_u64(&value, &stated) && stated != parser->part_total)
-        diag_warn_partial(parser->diag, where, "the costs add up to %" PRIu64 ", but 'totals:' says %" PRIu64,
-                          parser->part_total, stated);
-    parser->part_total = 0;
-    parser->awaits_totals = false;
-}
-
-/* "Trigger: Program termination". Ranges of time differ for each dump, and there may be thousands. */
-static void read_description(struct callgrind_parser *parser, struct slice description)
-{
-    if (parser->writer == WRITER_NCPROF) {
-        parser->events.are_bytes |= slice_is(description, "Unit: bytes");
-        parser->ignores_call_counts |= slice_is(description, "Calls: not counted");
-    }
-    struct slice key, value;
-    if (!slice_split(description, ":", &key, &value))
-        builder_metadata(parser->builder, SLICE("description"), description);
-    else if (slice_trim(value).length && !slice_is(key, "Timerange"))
-        builder_metadata(parser->builder, key, slice_trim(value));
-}
-
-static void read_header(struct callgrind_parser *parser, struct slice key, struct slice value, struct where where)
-{
-    if (slice_is(key, "events")) {
-        read_events(parser, value, where);
-    } else if (slice_is(key, "event")) {
-        diag_allocated(parser->diag, callgrind_events_describe(&parser->events, value));
-    } else if (slice_is(key, "positions")) {
-        read_positions(parser, value, where);
-    } else if (slice_is(key, "thread")) {
-        read_thread(parser, value);
-    } else if (slice_is(key, "totals")) {
-        read_totals(parser, value, where);
-    } else if (slice_is(key, "desc")) {
-        read_description(parser, value);
-    } else if (slice_is(key, "creator")) {
-        parser->writer = callgrind_writer(value);
-        parser->has_summary = false; /* Xdebug can append one profile to another */
-        parser->names.have_contexts = parser->writer == WRITER_CALLGRIND;
-        builder_metadata(parser->builder, key, value);
-        if (parser->writer == WRITER_CALLGRIND)
-            builder_advise(parser->builder, ADVICE_BLIND_SPOTS,
-                           "Callgrind counts instructions, not time. To see time in the kernel and waiting too:\n"
-                           "valgrind --tool=callgrind --collect-systime=nsec PROGRAM");
-    } else if (slice_is(key, "cmd")) {
-        parser->has_command = true;
-        builder_metadata(parser->builder, SLICE("command"), value);
-    } else if (slice_is(key, "pid")) {
-        builder_metadata(parser->builder, key, value);
-    }
-    parser->has_version |= slice_is(key, "version") || slice_is(key, "creator");
-    parser->has_summary |= slice_is(key, "summary");
-    parser->awaits_totals |= slice_is(key, "part") || slice_is(key, "events");
 }
 
 /* Costs */
@@ -178,7 +52,7 @@ static bool start_function(struct callgrind_parser *parser)
 
 static uint32_t *guess_of_place(struct callgrind_parser *parser)
 {
-    struct graph *graph = &parser->graph;
+    struct callgrind_graph *graph = &parser->graph;
     return parser->place == NO_ID ? &graph->functions.items[entry_function(parser->entry)].first_place
                                   : &graph->places.items[parser->place].next_place;
 }
@@ -190,7 +64,7 @@ static inline bool move_to_place(struct callgrind_parser *parser)
                                   .entry = parser->entry,
                                   .file = parser->current.file,
                                   .line = line <= UINT32_MAX ? (uint32_t)line : 0};
-    const struct place *places = parser->graph.places.items;
+    const struct cost_place *places = parser->graph.places.items;
     uint32_t place = *guess_of_place(parser);
     if (place == NO_ID || !place_is(&places[place], &key)) {
         if (parser->place != NO_ID && place_is(&places[parser->place], &key))
@@ -250,6 +124,7 @@ static void read_cost_line(struct callgrind_parser *parser, const union token *l
         const uint64_t kept_bits = -(uint64_t)(head.relative >> i & 1);
         parser->position[i] = (parser->position[i] & kept_bits) + line[1 + i].number;
     }
+    parser->awaits_cost = false;
     if (parser->entry == NO_ID && !start_function(parser))
         return;
     if (cost_count == 0 && !parser->call_is_open)
@@ -286,6 +161,7 @@ static void read_name_line(struct callgrind_parser *parser, const union token *l
     if (!diag_allocated(parser->diag, name != NO_ID))
         return;
     struct current_names *current = &parser->current;
+    parser->awaits_cost = true;
     switch ((enum line_kind)line->head.kind) {
     case LINE_MODULE:
         current->module = name;
@@ -338,7 +214,8 @@ static void read_other_line(struct callgrind_parser *parser, const union token *
     } else if (line->head.kind != LINE_OTHER) {
         read_name_line(parser, line);
     } else if (callgrind_split_header(text_of(line), &key, &value)) {
-        read_header(parser, key, value, where_of(parser, line));
+        callgrind_read_header(parser, key, value, where_of(parser, line));
+        parser->awaits_cost = false;
     }
 }
 
@@ -347,7 +224,7 @@ static inline bool is_at_place(const struct callgrind_parser *parser)
 {
     if (parser->place == NO_ID)
         return false;
-    const struct place *place = &parser->graph.places.items[parser->place];
+    const struct cost_place *place = &parser->graph.places.items[parser->place];
     return place->file == parser->current.file && place->line == parser->position[parser->positions.line] &&
            place->address == parser->position[parser->positions.address];
 }
@@ -364,7 +241,7 @@ static inline bool is_stepping_line(const struct callgrind_parser *parser, const
 static const union token *follow_known_steps(struct callgrind_parser *parser, const union token *line,
                                              const union token *end)
 {
-    const struct place *places = parser->graph.places.items, *place = &places[parser->place];
+    const struct cost_place *places = parser->graph.places.items, *place = &places[parser->place];
     double *all_sums = parser->graph.place_costs.items;
     const size_t event_count = parser->graph.event_count;
     const uint8_t kind = line->head.kind;
@@ -385,6 +262,7 @@ static const union token *follow_known_steps(struct callgrind_parser *parser, co
     parser->position[parser->positions.line] = place->line;
     parser->place = (uint32_t)(place - places);
     parser->part_total += total;
+    parser->awaits_cost = false;
     return line;
 }
 
@@ -413,7 +291,7 @@ static const union token *read_stepping_lines(struct callgrind_parser *parser, c
     const uint32_t from = parser->place;
     read_cost_line(parser, as_plain_cost_line(line, plain));
     if (is_at_place(parser)) {
-        struct place *place = &parser->graph.places.items[from];
+        struct cost_place *place = &parser->graph.places.items[from];
         place->stepped_place = parser->place;
         memcpy(place->steps, line->head.steps, sizeof place->steps);
     }
@@ -438,13 +316,16 @@ static void read_lines(struct callgrind_parser *parser, const union token *line,
 
 /* The end of the file */
 
-/* The line that this writer ends with, if the file has not had it yet. Other writers have none. */
-static const char *missing_end_mark(const struct callgrind_parser *parser)
+/* Whether a last line without a newline is only the start of a cost line, or of a key such as "cfn=". */
+static bool is_stump(const struct callgrind_parser *parser, const union token *line)
 {
-    if (parser->writer == WRITER_CALLGRIND || parser->writer == WRITER_XTREE || parser->writer == WRITER_NCPROF)
-        return parser->awaits_totals ? "totals:" : NULL;
-    const bool is_cachegrind = parser->has_command && !parser->has_version && !parser->has_calls;
-    return (parser->writer == WRITER_XDEBUG || is_cachegrind) && !parser->has_summary ? "summary:" : NULL;
+    static const char *const keys[] = {"calls", "cfi", "cfl", "cfn", "cob", "fe", "fi", "fl", "fn", "ob"};
+    if (line->head.kind == LINE_COST)
+        return line->head.count <= parser->positions.count;
+    for (size_t i = 0; line->head.kind == LINE_OTHER && i < COUNT_OF(keys); i++)
+        if (slice_equal(text_of(line), slice_head(slice_of(keys[i]), text_of(line).length)))
+            return true;
+    return false;
 }
 
 void callgrind_parser_read(struct callgrind_parser *parser, const struct scanned_block *block)
@@ -455,21 +336,23 @@ void callgrind_parser_read(struct callgrind_parser *parser, const struct scanned
     read_lines(parser, block->tokens.items, unfinished);
     if (block->whole_tokens == block->tokens.count || !diag_ok(parser->diag))
         return;
-    const char *end_mark = missing_end_mark(parser);
-    if (!end_mark || (unfinished->head.kind == LINE_OTHER && slice_starts(text_of(unfinished), end_mark)))
+    const char *end_mark = callgrind_missing_end_mark(parser);
+    if (is_stump(parser, unfinished))
+        parser->awaits_cost = true;
+    else if (!end_mark || (unfinished->head.kind == LINE_OTHER && slice_starts(text_of(unfinished), end_mark)))
         read_lines(parser, unfinished, block->tokens.items + block->tokens.count);
 }
 
 void callgrind_parser_finish(struct callgrind_parser *parser)
 {
     const struct where file = {parser->file_name, 0};
-    const char *end_mark = missing_end_mark(parser);
+    const char *end_mark = callgrind_missing_end_mark(parser);
     if (end_mark)
         diag_warn_partial(parser->diag, file, "the file is cut off before its '%s' line, so figures are too low",
                           end_mark);
-    else
-        drop_open_call(parser, file);
-    flush_graph(parser);
+    else if (parser->awaits_cost || parser->call_is_open)
+        diag_warn_partial(parser->diag, file, "the file is cut off before a cost line, so figures are too low");
+    callgrind_flush_graph(parser);
 }
 
 void callgrind_parser_free(struct callgrind_parser *parser)

@@ -18,13 +18,13 @@ struct callgrind_parser {
     struct diag *diag;
     const char *file_name;
 
-    enum writer writer;
+    enum callgrind_writer writer;
     struct positions positions;
     int stepping_kind; /* of a line with a step for each position; -1 if places do not keep them all */
     struct callgrind_events events;
     struct text thread; /* empty if the file names none */
     struct callgrind_names names;
-    struct graph graph;
+    struct callgrind_graph graph;
 
     struct current_names current;
     entry_id entry;                        /* of the current function; NO_ID until it has a cost line */
@@ -38,6 +38,7 @@ struct callgrind_parser {
     bool has_costs, has_calls;
     bool has_command, has_version, has_summary;
     bool awaits_totals;
+    bool awaits_cost; /* names or a part of a line have come since the last cost */
 };
 
 /* False when memory runs out. Free the parser either way. */

@@ -262,8 +262,7 @@ bool callgrind_scan(struct slice text, struct scanned_block *block)
     text_truncate(&block->unfinished, 0);
     if (text.length == 0)
         return true;
-    const size_t last_newline = slice_find_last_byte(text, '\n');
-    const size_t whole = last_newline == SLICE_NOT_FOUND ? 0 : last_newline + 1;
+    const size_t whole = slice_through_last(text, '\n').length;
     if (!scan_whole_lines(slice_head(text, whole), block))
         return false;
     block->whole_tokens = block->tokens.count;

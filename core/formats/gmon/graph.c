@@ -9,6 +9,7 @@
 #include "core/base/bytes.h"
 #include "core/base/compare.h"
 #include "core/base/cycles.h"
+#include "core/base/find_or_add.h"
 #include "core/base/sort.h"
 
 struct function_figures {
@@ -21,7 +22,7 @@ struct unit_figures {
     double time, calls_from_outside, calls_within;
 };
 
-struct process {
+struct gmon_process {
     struct gmon_program *program;
     struct scope scope;
     column_id column;
@@ -76,7 +77,7 @@ static function_id new_function(struct gmon_program *program, uint32_t index)
 }
 
 /* NO_ID on failure. */
-static function_id list_function(struct process *process, uint32_t index)
+static function_id list_function(struct gmon_process *process, uint32_t index)
 {
     struct gmon_program *program = process->program;
     function_id function = id_map_get(&program->function_ids, index);
@@ -104,7 +105,7 @@ static site_id site_at(struct gmon_program *program, function_id function, uint6
 
 /* Self time */
 
-static void add_samples(struct process *process, uint32_t symbol, uint64_t address, double samples)
+static void add_samples(struct gmon_process *process, uint32_t symbol, uint64_t address, double samples)
 {
     struct builder *builder = process->program->builder;
     const function_id function = list_function(process, symbol);
@@ -116,7 +117,7 @@ static void add_samples(struct process *process, uint32_t symbol, uint64_t addre
 }
 
 /* A bin is no whole number of bytes wide, and is shared by bytes. Its edges are offsets from `low`. */
-static void share_bin(struct process *process, uint64_t low, double start, double end, double samples)
+static void share_bin(struct gmon_process *process, uint64_t low, double start, double end, double samples)
 {
     /* Real bins are a few bytes wide. The bound keeps many wide ones from each visiting every function. */
     enum { MOST_SHARES = 256 };
@@ -138,7 +139,7 @@ static void share_bin(struct process *process, uint64_t low, double start, doubl
 }
 
 /* Returns the number of samples. */
-static double add_histogram(struct process *process, const struct gmon_histogram *histogram, bool big_endian)
+static double add_histogram(struct gmon_process *process, const struct gmon_histogram *histogram, bool big_endian)
 {
     const double width = fmin((double)(histogram->high - histogram->low), 0x1p63) / histogram->bin_count;
     struct bytes bins = {.rest = histogram->bins, .big_endian = big_endian};
@@ -154,7 +155,7 @@ static double add_histogram(struct process *process, const struct gmon_histogram
 
 /* Calls */
 
-static void add_arc(struct process *process, const struct gmon_arc *record)
+static void add_arc(struct gmon_process *process, const struct gmon_arc *record)
 {
     const struct binary *binary = process->program->binary;
     uint64_t next;
@@ -162,12 +163,11 @@ static void add_arc(struct process *process, const struct gmon_arc *record)
     const function_id caller = list_function(process, symbol_over(binary, record->from, &next));
     if (caller == NO_ID || callee == NO_ID)
         return;
-    const uint32_t fresh = (uint32_t)process->arcs.count;
-    const uint32_t index = id_map_intern(&process->arc_indexes, id_pair(caller, callee), fresh);
-    const bool ok = index != NO_ID && (index < fresh || (vector_push(&process->arcs, (struct edge){caller, callee}) &&
-                                                         vector_push(&process->arc_calls, 0)));
-    if (!diag_allocated(process->program->diag, ok))
+    const uint32_t index = find_or_add_by_number(&process->arcs, &process->arc_indexes, id_pair(caller, callee), 0);
+    if (!diag_allocated(process->program->diag,
+                        index != NO_ID && vector_extend(&process->arc_calls, process->arcs.count, 0)))
         return;
+    process->arcs.items[index] = (struct edge){caller, callee};
     process->arc_calls.items[index] += record->count;
     process->functions.items[callee].calls += record->count;
 }
@@ -176,13 +176,13 @@ static void add_arc(struct process *process, const struct gmon_arc *record)
 
 static int compare_callers(const void *context, uint32_t a, uint32_t b)
 {
-    const struct process *process = context;
+    const struct gmon_process *process = context;
     const uint32_t *unit_of = process->cycles.of_vertex;
     const uint32_t first = unit_of[process->arcs.items[a].from], second = unit_of[process->arcs.items[b].from];
     return THREE_WAY(first, second);
 }
 
-static void sum_units(struct process *process)
+static void sum_units(struct gmon_process *process)
 {
     const uint32_t *unit_of = process->cycles.of_vertex;
     for (function_id function = 0; function < process->functions.count; function++)
@@ -198,7 +198,7 @@ static void sum_units(struct process *process)
 }
 
 /* The callee's unit must have all its time by now. Where calls are missing, the others would get their share. */
-static void propagate_arc(struct process *process, uint32_t index, bool has_all_calls)
+static void propagate_arc(struct gmon_process *process, uint32_t index, bool has_all_calls)
 {
     struct builder *builder = process->program->builder;
     const struct edge ends = process->arcs.items[index];
@@ -216,7 +216,7 @@ static void propagate_arc(struct process *process, uint32_t index, bool has_all_
     builder_add(builder, process->scope, process->column, FACT_ARC, arc, cost);
 }
 
-static bool propagate(struct process *process, bool has_all_calls)
+static bool propagate(struct gmon_process *process, bool has_all_calls)
 {
     const size_t count = process->arcs.count;
     if (!cycles_find(&process->cycles, (uint32_t)process->functions.count, process->arcs.items, count))
@@ -233,7 +233,7 @@ static bool propagate(struct process *process, bool has_all_calls)
 }
 
 /* A function that nothing calls was called from outside the program, an unknown number of times. */
-static void write_functions(const struct process *process, bool has_all_calls)
+static void write_functions(const struct gmon_process *process, bool has_all_calls)
 {
     struct builder *builder = process->program->builder;
     for (function_id id = 0; id < process->functions.count; id++) {
@@ -251,7 +251,7 @@ static void write_functions(const struct process *process, bool has_all_calls)
 }
 
 /* The cycles are numbered from the callers down. */
-static bool describe_cycles(const struct process *process, double rate)
+static bool describe_cycles(const struct gmon_process *process, double rate)
 {
     const struct cycles *cycles = &process->cycles;
     struct builder *builder = process->program->builder;
@@ -285,7 +285,7 @@ static bool describe_cycles(const struct process *process, double rate)
 bool gmon_add_process(struct gmon_program *program, const struct gmon_records *records, struct scope scope,
                       column_id column)
 {
-    struct process process = {.program = program, .scope = scope, .column = column};
+    struct gmon_process process = {.program = program, .scope = scope, .column = column};
     struct diag *diag = program->diag;
     double samples = 0;
     for (size_t i = 0; i < records->histograms.count; i++)

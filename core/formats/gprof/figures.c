@@ -1,6 +1,8 @@
 /* From the two tables of a gprof report to one set of figures. */
 #include <math.h>
 
+#include "core/base/compare.h"
+#include "core/base/find_or_add.h"
 #include "core/formats/gprof/report.h"
 
 /* Printed figures are off by up to half their last place. */
@@ -16,31 +18,35 @@ struct waiting_lists {
 };
 
 /* -1 stands for any self time, and for any or no calls. */
-struct row_key {
+struct namesake_key {
     uint64_t first_namesake;
     double self, calls;
 };
 
-static struct row_key key_of(site_id first_namesake, const struct gprof_row *row)
+static struct namesake_key key_of(site_id first_namesake, const struct gprof_row *row)
 {
-    return (struct row_key){first_namesake, row ? row->self : -1, row && !isnan(row->calls) ? row->calls : -1};
+    return (struct namesake_key){first_namesake, row ? row->self : -1, row && !isnan(row->calls) ? row->calls : -1};
 }
 
-static bool wait_for_row(struct waiting_lists *lists, struct row_key key, site_id symbol)
+static struct slice bytes_of(const struct namesake_key *key)
 {
-    const uint32_t id = strings_intern(&lists->keys, (struct slice){(const char *)&key, sizeof key});
-    if (id == NO_ID || !vector_extend(&lists->heads, (size_t)id + 1, 0xff) ||
-        !vector_extend(&lists->next, (size_t)symbol + 1, 0xff))
+    return (struct slice){(const char *)key, sizeof *key};
+}
+
+static bool wait_for_row(struct waiting_lists *lists, struct namesake_key key, site_id symbol)
+{
+    const uint32_t id = find_or_add_by_text(&lists->heads, &lists->keys, bytes_of(&key), 0xff);
+    if (id == NO_ID || !vector_extend(&lists->next, (size_t)symbol + 1, 0xff))
         return false;
     lists->next.items[symbol] = lists->heads.items[id];
     lists->heads.items[id] = symbol;
     return true;
 }
 
-static void place_row(struct gprof_report *report, struct waiting_lists *lists, struct row_key key,
+static void place_row(struct gprof_report *report, struct waiting_lists *lists, struct namesake_key key,
                       struct gprof_loose_row *loose)
 {
-    const uint32_t id = strings_find(&lists->keys, (struct slice){(const char *)&key, sizeof key});
+    const uint32_t id = strings_find(&lists->keys, bytes_of(&key));
     if (loose->is_placed || id >= lists->heads.count || lists->heads.items[id] == NO_ID)
         return;
     const site_id site = lists->heads.items[id];
@@ -106,9 +112,22 @@ static double calls_of(const struct gprof_symbol *symbol)
     return symbol->figures.calls + symbol->recursive_calls;
 }
 
+static bool is_only_named(const struct gprof_symbol *symbol)
+{
+    return !symbol->has_row && !symbol->has_entry;
+}
+
+/* gprof's options -E, -F, -n and -N take time out of the call graph, but not out of the flat table. */
+static bool has_lost_time(const struct gprof_symbol *symbol)
+{
+    return symbol->figures.total < symbol->figures.self - 2 * FIGURE_ROUNDING;
+}
+
 static double inclusive_of(const struct gprof_symbol *symbol, double whole)
 {
     const struct gprof_row *figures = &symbol->figures;
+    if (has_lost_time(symbol))
+        return figures->self;
     return !symbol->has_entry && figures->total > whole ? fmax(figures->self, whole) : figures->total;
 }
 
@@ -116,7 +135,8 @@ static double inclusive_of(const struct gprof_symbol *symbol, double whole)
 static bool inclusive_is_estimate(const struct gprof_report *report, const struct gprof_symbol *symbol)
 {
     return !isnan(symbol->figures.total) &&
-           (symbol->is_in_cycle || (!symbol->has_entry && symbol->figures.calls * report->flat.per_call_scale > 1));
+           (symbol->is_in_cycle || has_lost_time(symbol) ||
+            (!symbol->has_entry && symbol->figures.calls * report->flat.per_call_scale > 1));
 }
 
 /* The whole */
@@ -146,9 +166,29 @@ static struct whole find_whole(const struct gprof_report *report)
     return (struct whole){flat->last_cumulative, rounding};
 }
 
+/* Whether the tables leave time that may be the self time of a function that is only named in an arc. */
+static bool has_unlisted_time(const struct gprof_report *report, struct whole whole)
+{
+    double listed = 0;
+    for (size_t i = 0; i < report->symbols.count; i++)
+        listed += report->symbols.items[i].figures.self;
+    return isnan(whole.cost) || whole.cost - listed > whole.rounding;
+}
+
+static void warn_of_lost_time(const struct gprof_report *report)
+{
+    bool is_lost = false;
+    for (size_t i = 0; i < report->symbols.count; i++)
+        is_lost |= has_lost_time(&report->symbols.items[i]);
+    if (is_lost)
+        diag_warn(report->diag, (struct where){report->where.file, 0},
+                  "the call graph has less time than the flat table, as with gprof's -E, -F, -n or -N, so totals and "
+                  "arcs are too low");
+}
+
 /* Handing over */
 
-struct writer {
+struct series_writer {
     const struct gprof_report *report;
     column_id cost;
     double scale; /* from hundredths to the column's raw unit */
@@ -157,7 +197,7 @@ struct writer {
     size_t count;
 };
 
-static void note(struct writer *writer, uint32_t id, double value)
+static void note(struct series_writer *writer, uint32_t id, double value)
 {
     if (isnan(value))
         return;
@@ -165,7 +205,7 @@ static void note(struct writer *writer, uint32_t id, double value)
     writer->values[writer->count++] = value;
 }
 
-static void write_series(struct writer *writer, column_id column, enum fact fact)
+static void write_series(struct series_writer *writer, column_id column, enum fact fact)
 {
     if (writer->count > 0)
         builder_add_all(writer->report->builder, WHOLE_RUN, column, fact, writer->ids, writer->values, writer->count);
@@ -173,27 +213,30 @@ static void write_series(struct writer *writer, column_id column, enum fact fact
 }
 
 /* Without source lines each function got one site as soon as it was made, so the two have the same id. */
-static void write_functions(struct writer *writer, double whole)
+static void write_functions(struct series_writer *writer, struct whole whole)
 {
     const struct gprof_report *report = writer->report;
     const struct gprof_symbol *symbols = report->symbols.items;
+    const bool is_all_listed = !has_unlisted_time(report, whole);
     for (site_id id = 0; id < report->symbols.count; id++)
-        note(writer, id, symbols[id].figures.self * writer->scale);
+        if (is_all_listed || !is_only_named(&symbols[id]))
+            note(writer, id, symbols[id].figures.self * writer->scale);
     write_series(writer, writer->cost, FACT_SELF);
     for (site_id id = 0; id < report->symbols.count; id++)
         note(writer, id, calls_of(&symbols[id]));
     write_series(writer, COLUMN_CALLS, FACT_SELF);
     for (site_id id = 0; id < report->symbols.count; id++)
-        note(writer, id, inclusive_of(&symbols[id], whole) * writer->scale);
+        note(writer, id, inclusive_of(&symbols[id], whole.cost) * writer->scale);
     write_series(writer, writer->cost, FACT_TOTAL);
+    /* The mark also keeps a function that has no figure at all in the list. */
     for (site_id id = 0; id < report->symbols.count; id++)
-        if (inclusive_is_estimate(report, &symbols[id]))
+        if (inclusive_is_estimate(report, &symbols[id]) || (!is_all_listed && is_only_named(&symbols[id])))
             note(writer, id, 1);
     write_series(writer, writer->cost, FACT_TOTAL_IS_ESTIMATE);
 }
 
 /* With `gprof -l`, self time stays with its line. The graph's times are those of single lines and mean nothing. */
-static void write_source_lines(const struct writer *writer)
+static void write_source_lines(const struct series_writer *writer)
 {
     const struct gprof_report *report = writer->report;
     struct builder *builder = report->builder;
@@ -238,7 +281,7 @@ static void write_first_lines(const struct gprof_report *report, uint32_t *lowes
 }
 
 /* No arc is printed twice among the callees of its caller, so the builder need not search for them. */
-static void write_arcs(struct writer *writer)
+static void write_arcs(struct series_writer *writer)
 {
     const struct gprof_report *report = writer->report;
     const struct gprof_arc *arcs = report->callee_lines.items;
@@ -270,9 +313,8 @@ bool gprof_report_finish(struct gprof_report *report)
     if (!diag_ok(report->diag) ||
         !diag_allocated(report->diag, pair_namesakes(report) && !report->sample_period.failed))
         return false;
-    const size_t most =
-        report->symbols.count > report->callee_lines.count ? report->symbols.count : report->callee_lines.count;
-    struct writer writer = {
+    const size_t most = MAX(report->symbols.count, report->callee_lines.count);
+    struct series_writer writer = {
         .report = report,
         .cost = declare_metric(report),
         .scale = report->counts_cycles ? report->cycles_per_figure : 1,
@@ -285,7 +327,8 @@ bool gprof_report_finish(struct gprof_report *report)
             write_first_lines(report, writer.ids);
             write_source_lines(&writer);
         } else {
-            write_functions(&writer, whole.cost);
+            warn_of_lost_time(report);
+            write_functions(&writer, whole);
             vector_free(&report->symbols);
             write_arcs(&writer);
         }

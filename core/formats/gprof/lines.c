@@ -49,7 +49,7 @@ ALWAYS_INLINE bool take_gap(struct slice *text)
 /* Digits, a point or a comma, and digits, as hundredths. */
 ALWAYS_INLINE bool take_decimal(struct slice *text, double *hundredths)
 {
-    static const double POWERS_OF_TEN[MOST_DECIMALS + 1] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9};
+    static const double powers_of_ten[MOST_DECIMALS + 1] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9};
     const char *const start = text->data, *const end = start + text->length;
     const char *at = start;
     uint64_t digits = 0;
@@ -64,7 +64,7 @@ ALWAYS_INLINE bool take_decimal(struct slice *text, double *hundredths)
     if (decimals == 0 || decimals > MOST_DECIMALS || at - start > LONGEST_FIGURE)
         return false;
     const double whole = (double)(int64_t)digits;
-    *hundredths = decimals == 2 ? whole : whole * 100 / POWERS_OF_TEN[decimals];
+    *hundredths = decimals == 2 ? whole : whole * 100 / powers_of_ten[decimals];
     *text = slice_between(at, end);
     return true;
 }
@@ -115,6 +115,7 @@ static inline bool take_index(struct gprof_line *line)
     line->label = slice_trim_end(slice_head(line->label, at - 2));
     line->index = index;
     line->has_index = true;
+    line->index_has_brackets = opener == '[';
     return true;
 }
 
@@ -198,7 +199,7 @@ static bool parse_unit_heading(struct slice text, struct gprof_line *line)
     static const struct {
         const char *start;
         double scale;
-    } UNITS[] = {
+    } units[] = {
         {"s/", 1},      {"ms/", 1e-3}, {"us/", 1e-6}, {"ns/", 1e-9}, {"ps/", 1e-12}, {"fs/", 1e-15},
         {"as/", 1e-18}, {"Ks/", 1e3},  {"Ms/", 1e6},  {"Gs/", 1e9},  {"Ts/", 1e12},
     };
@@ -209,9 +210,9 @@ static bool parse_unit_heading(struct slice text, struct gprof_line *line)
     struct slice rest = text, word = slice_take_word(&rest);
     for (size_t before = 0; before <= MOST_WORDS_BEFORE && rest.length; before++) {
         const struct slice next = slice_take_word(&rest);
-        for (size_t i = 0; i < COUNT_OF(UNITS) && before >= FEWEST_WORDS_BEFORE; i++) {
-            if (slice_starts(word, UNITS[i].start) && slice_equal(word, next) && slice_count_byte(word, '/') == 1) {
-                line->heading.per_call_scale = UNITS[i].scale;
+        for (size_t i = 0; i < COUNT_OF(units) && before >= FEWEST_WORDS_BEFORE; i++) {
+            if (slice_starts(word, units[i].start) && slice_equal(word, next) && slice_count_byte(word, '/') == 1) {
+                line->heading.per_call_scale = units[i].scale;
                 return true;
             }
         }

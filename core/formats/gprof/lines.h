@@ -38,6 +38,7 @@ struct gprof_line {
     uint32_t number;
     enum gprof_line_kind kind;
     bool has_cost, has_calls, has_index;
+    bool index_has_brackets; /* in parentheses, it is of a function whose entry gprof was told to leave out */
 };
 
 struct gprof_label {

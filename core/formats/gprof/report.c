@@ -4,6 +4,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "core/base/find_or_add.h"
+
 /* Indexes count from 1, so an array serves for any real report. */
 enum { SMALL_INDEXES = 1 << 21 };
 enum { MOST_SYMBOLS = 1 << 30, PREFETCHED_LINES = 128 };
@@ -60,6 +62,7 @@ static site_id new_symbol(struct gprof_report *report, const struct gprof_line *
         return NO_ID;
     report->symbols.items[site].first_namesake = first;
     report->symbols.items[site].is_in_cycle |= is_in_cycle;
+    report->symbols.items[site].is_promised_entry |= line->has_index && line->index_has_brackets;
     return site;
 }
 
@@ -70,10 +73,8 @@ static struct gprof_index *find_index(struct gprof_report *report, uint32_t inde
         return diag_allocated(report->diag, vector_extend(&report->small_indexes, (size_t)index + 1, 0))
                    ? &report->small_indexes.items[index]
                    : NULL;
-    const uint32_t place = id_map_intern(&report->large_index_places, index, (uint32_t)report->large_indexes.count);
-    return diag_allocated(report->diag, place != NO_ID && vector_extend(&report->large_indexes, (size_t)place + 1, 0))
-               ? &report->large_indexes.items[place]
-               : NULL;
+    const uint32_t place = find_or_add_by_number(&report->large_indexes, &report->large_index_places, index, 0);
+    return diag_allocated(report->diag, place != NO_ID) ? &report->large_indexes.items[place] : NULL;
 }
 
 static struct gprof_index *index_of(struct gprof_report *report, const struct gprof_line *line)
@@ -377,10 +378,25 @@ static void free_lookups(struct gprof_report *report)
     id_map_free(&report->large_index_places);
 }
 
+/* gprof does leave out the entry of a function that has neither time nor calls. */
+static bool lacks_promised_entry(const struct gprof_report *report)
+{
+    for (size_t i = 0; i < report->callee_lines.count; i++) {
+        const struct gprof_arc *arc = &report->callee_lines.items[i];
+        const struct gprof_symbol *callee = &report->symbols.items[arc->callee];
+        if (!callee->has_entry && callee->is_promised_entry && arc->calls > 0)
+            return true;
+    }
+    return false;
+}
+
 void gprof_report_end(struct gprof_report *report)
 {
     if (!report->is_over && (report->entry != GPROF_BETWEEN_ENTRIES || report->has_stray_arcs))
         diag_warn_partial(report->diag, report->where, "the call graph ends inside an entry, so some arcs are missing");
+    else if (!report->has_source_lines && lacks_promised_entry(report))
+        diag_warn_partial(report->diag, report->where,
+                          "the call graph lacks entries that it refers to, so some arcs are missing");
     end_entry(report);
     free_lookups(report);
 

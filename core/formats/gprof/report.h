@@ -21,6 +21,7 @@ struct gprof_symbol {
     site_id first_namesake;               /* itself, unless an earlier symbol has the same label */
     uint32_t mentions[GPROF_TABLE_COUNT]; /* in the first namesake: how many of them each table has */
     bool has_row, has_entry, is_in_cycle;
+    bool is_promised_entry; /* by an index in brackets */
 };
 
 /* A row whose figures differ from those of the entry that it met, which may be a namesake's. */

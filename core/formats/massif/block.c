@@ -20,7 +20,7 @@ struct open_line {
     bool has_children;
 };
 
-struct parser {
+struct block_parser {
     struct stream *stream;
     struct diag *diag;
     struct massif_block *block;
@@ -30,6 +30,7 @@ struct parser {
     struct massif_snapshot snapshot;
     bool has_heap_size;
     bool tree_lacks_lines;
+    bool ends_in_rule; /* the latest line is the "#-----------" that stands above a snapshot, or under its number */
     size_t root_indent;
     VECTOR(struct open_line) open_lines; /* from the root down */
     id_vector path;                      /* their frames; the root's is not used */
@@ -51,14 +52,14 @@ size_t massif_block_cut(struct slice data)
     return 0;
 }
 
-static void add_share(struct parser *parser, size_t depth, uint64_t bytes)
+static void add_share(struct block_parser *parser, size_t depth, uint64_t bytes)
 {
     const node_id stack = valgrind_frames_stack(&parser->frames, parser->path.items + 1, depth);
     diag_allocated(parser->diag, vector_push(&parser->block->shares, (struct massif_share){stack, bytes}));
 }
 
 /* Ends the open lines at `depth` and below. What a line's callers do not account for is a stack that starts there. */
-static void close_lines(struct parser *parser, size_t depth)
+static void close_lines(struct block_parser *parser, size_t depth)
 {
     while (parser->open_lines.count > depth) {
         const size_t level = --parser->open_lines.count;
@@ -71,7 +72,7 @@ static void close_lines(struct parser *parser, size_t depth)
     parser->path.count = parser->open_lines.count;
 }
 
-static void finish_snapshot(struct parser *parser, bool ends_file)
+static void finish_snapshot(struct block_parser *parser, bool ends_file)
 {
     const struct where start = {parser->stream->name, parser->snapshot.line};
     const enum section section = parser->section;
@@ -91,7 +92,7 @@ static void finish_snapshot(struct parser *parser, bool ends_file)
     diag_allocated(parser->diag, vector_push(&parser->block->snapshots, parser->snapshot));
 }
 
-static const char *keep(struct parser *parser, struct slice text)
+static const char *keep(struct block_parser *parser, struct slice text)
 {
     const char *copy = arena_copy(&parser->block->arena, text);
     diag_allocated(parser->diag, copy != NULL);
@@ -99,19 +100,19 @@ static const char *keep(struct parser *parser, struct slice text)
 }
 
 /* Massif folds small siblings into "in 3 places, all below massif's threshold (1.00%)". */
-static uint32_t frame_of_label(struct parser *parser, struct slice label)
+static uint32_t frame_of_label(struct block_parser *parser, struct slice label)
 {
     const bool is_folded = slice_starts(label, "in ") && slice_has(label, "threshold");
     return valgrind_frames_add_text(&parser->frames, is_folded ? SLICE("[below threshold]") : label);
 }
 
-static void warn_of_damage(struct parser *parser, struct slice line)
+static void warn_of_damage(struct block_parser *parser, struct slice line)
 {
     diag_warn_partial(parser->diag, stream_where(parser->stream), "skipped a damaged line: %.*s", SLICE_SHOWN(line));
 }
 
 /* "n<children>: <bytes> <label>", after one blank for each level. */
-static void read_tree_line(struct parser *parser, size_t indent, struct slice line)
+static void read_tree_line(struct block_parser *parser, size_t indent, struct slice line)
 {
     struct open_line opened = {0};
     struct slice rest = slice_from(line, 1);
@@ -150,7 +151,7 @@ static void read_tree_line(struct parser *parser, size_t indent, struct slice li
     diag_allocated(parser->diag, vector_push(&parser->path, frame) && vector_push(&parser->open_lines, opened));
 }
 
-static void start_snapshot(struct parser *parser, struct slice number)
+static void start_snapshot(struct block_parser *parser, struct slice number)
 {
     finish_snapshot(parser, false);
     parser->snapshot =
@@ -163,7 +164,7 @@ static void start_snapshot(struct parser *parser, struct slice number)
     parser->has_heap_size = parser->tree_lacks_lines = false;
 }
 
-static void read_figure(struct parser *parser, struct slice line)
+static void read_figure(struct block_parser *parser, struct slice line)
 {
     static const char *const keys[MASSIF_MEMORY_KINDS] = {"mem_heap_B=", "mem_heap_extra_B=", "mem_stacks_B="};
     struct massif_snapshot *snapshot = &parser->snapshot;
@@ -186,7 +187,7 @@ static void read_figure(struct parser *parser, struct slice line)
     }
 }
 
-static void read_other_line(struct parser *parser, struct slice line)
+static void read_other_line(struct block_parser *parser, struct slice line)
 {
     struct massif_block *block = parser->block;
     if (slice_take(&line, "snapshot=")) {
@@ -219,11 +220,14 @@ static size_t count_indent(struct slice line)
     return indent;
 }
 
-static void read_line(struct parser *parser, struct slice line)
+static void read_line(struct block_parser *parser, struct slice line)
 {
     const size_t indent = count_indent(line);
     line = slice_trim_end(slice_from(line, indent));
-    if (line.length == 0 || line.data[0] == '#')
+    if (line.length == 0)
+        return;
+    parser->ends_in_rule = slice_starts(line, "#---");
+    if (line.data[0] == '#')
         return;
     if (parser->section >= BEFORE_TREE && line.length > 1 && line.data[0] == 'n' && is_digit(line.data[1]))
         read_tree_line(parser, indent, line);
@@ -231,16 +235,21 @@ static void read_line(struct parser *parser, struct slice line)
         read_other_line(parser, line);
 }
 
+static bool may_be_massifs(struct slice line)
+{
+    return line.length > 0 && (*line.data == '#' || (*line.data >= 'a' && *line.data <= 'z'));
+}
+
 /* A last line without a newline may have lost its end, unless it is one that shows that it has not. */
 static bool is_surely_whole(struct slice line)
 {
     static const char *const endings[] = {"heap_tree=empty", "time_unit: s", "%)", "--alloc-fns, etc."};
     line = slice_trim(line);
-    if (slice_fits_any(line, slice_ends, endings, COUNT_OF(endings)))
+    if (!may_be_massifs(line) || slice_fits_any(line, slice_ends, endings, COUNT_OF(endings)))
         return true;
     const size_t address = slice_find(line, " 0x");
     if (address == SLICE_NOT_FOUND)
-        return line.length == 0;
+        return false;
     const struct valgrind_frame frame = valgrind_frame_parse(slice_from(line, address));
     return frame.module.length || frame.file.length || slice_ends(line, ": ???");
 }
@@ -251,10 +260,10 @@ void massif_block_read(struct piece *piece)
     if (!diag_allocated(piece->diag, block != NULL))
         return;
     piece->result = block;
-    struct parser parser = {.stream = piece->stream,
-                            .diag = piece->diag,
-                            .block = block,
-                            .frames = {.builder = piece->builder, .diag = piece->diag}};
+    struct block_parser parser = {.stream = piece->stream,
+                                  .diag = piece->diag,
+                                  .block = block,
+                                  .frames = {.builder = piece->builder, .diag = piece->diag}};
     struct slice line;
     while (diag_ok(parser.diag) && stream_line(parser.stream, &line)) {
         if (!parser.stream->line_is_unfinished || is_surely_whole(line))
@@ -262,6 +271,8 @@ void massif_block_read(struct piece *piece)
         else
             diag_warn_partial(parser.diag, stream_where(parser.stream), "the last line is cut off, and is left out");
     }
+    if (piece->is_last && parser.ends_in_rule && parser.section != IN_FIGURES)
+        diag_warn_partial(parser.diag, stream_where(parser.stream), "the file is cut off where a snapshot starts");
     if (diag_ok(parser.diag))
         finish_snapshot(&parser, piece->is_last);
     diag_allocated(parser.diag, !block->command.failed);

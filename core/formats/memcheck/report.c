@@ -1,6 +1,7 @@
 /* Loss records, and telling one leak check from the next. */
 #include "core/formats/memcheck/report.h"
 
+#include "core/base/find_or_add.h"
 #include "core/base/number.h"
 
 const char *const memcheck_leak_kind_names[LEAK_KINDS] = {
@@ -57,14 +58,14 @@ bool memcheck_shows_changes(struct slice text)
 
 uint32_t memcheck_process(struct memcheck_report *report, uint64_t pid)
 {
-    const uint32_t index = id_map_intern(&report->process_of_pid, pid, (uint32_t)report->processes.count);
-    if (index < report->processes.count)
-        return index;
+    const uint32_t index = find_or_add_by_number(&report->processes, &report->process_of_pid, pid, 0);
+    if (!diag_allocated(report->frames.diag, index != NO_ID))
+        return NO_ID;
+    string_id *id = &report->processes.items[index].facts[PROCESS_PID];
     char digits[NUMBER_TEXT_SIZE];
-    const struct slice id = {digits, number_format((double)pid, digits)};
-    const struct checked_process process = {.facts[PROCESS_PID] = builder_string(report->frames.builder, id)};
-    const bool is_added = index == report->processes.count && vector_push(&report->processes, process);
-    return diag_allocated(report->frames.diag, is_added) ? index : NO_ID;
+    if (*id == EMPTY_STRING)
+        *id = builder_string(report->frames.builder, (struct slice){digits, number_format((double)pid, digits)});
+    return index;
 }
 
 void memcheck_start_check(struct checked_process *process)

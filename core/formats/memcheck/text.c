@@ -31,14 +31,15 @@ struct process_state {
     struct loss_record record;
     struct memory_error error;
     size_t first_frame;
-    bool summary_is_next; /* "LEAK SUMMARY:" has come, and none of its figures */
+    bool has_reached_main; /* where valgrind ends a stack, so the open item is whole */
+    bool summary_is_next;  /* "LEAK SUMMARY:" has come, and none of its figures */
     bool is_in_summary;
     bool awaits_end;       /* its banner or its list has come, and "ERROR SUMMARY:" has not */
     bool lists_errors;     /* -s is repeating the errors, with their counts */
     uint64_t listed_count; /* of the error that comes next */
 };
 
-struct log {
+struct memcheck_log {
     struct memcheck_report *report;
     struct stream *stream;
     VECTOR(struct process_state) states; /* by process */
@@ -70,10 +71,7 @@ static bool split_prefix(struct slice line, uint64_t *pid, struct slice *message
 
 static bool is_error_heading(struct slice message)
 {
-    for (size_t i = 0; i < COUNT_OF(error_headings); i++)
-        if (slice_starts(message, error_headings[i]))
-            return true;
-    return false;
+    return slice_fits_any(message, slice_starts, error_headings, COUNT_OF(error_headings));
 }
 
 static bool is_banner(struct slice message)
@@ -111,13 +109,14 @@ bool memcheck_is_other_tools_line(struct slice line)
     return split_prefix(line, &pid, &message) && other_tool(message).length;
 }
 
-static void open_item(struct log *log, enum open_item item)
+static void open_item(struct memcheck_log *log, enum open_item item)
 {
     log->state->open = item;
+    log->state->has_reached_main = false;
     log->state->first_frame = log->process->frames.count;
 }
 
-static void close_item(struct log *log)
+static void close_item(struct memcheck_log *log)
 {
     struct process_state *state = log->state;
     const struct frame_range stack = {state->first_frame, log->process->frames.count - state->first_frame};
@@ -129,13 +128,13 @@ static void close_item(struct log *log)
     state->open = NOTHING_OPEN;
 }
 
-static void set_fact(struct log *log, enum process_fact fact, struct slice value)
+static void set_fact(struct memcheck_log *log, enum process_fact fact, struct slice value)
 {
     log->process->facts[fact] = builder_string(log->report->frames.builder, slice_trim(value));
 }
 
 /* "definitely lost: 1,200,040 bytes in 1,201 blocks". The figures of a check that shows changes do not parse. */
-static void read_summary_line(struct log *log, struct slice message)
+static void read_summary_line(struct memcheck_log *log, struct slice message)
 {
     struct slice label, figures;
     struct leak_size size;
@@ -158,7 +157,7 @@ static void read_summary_line(struct log *log, struct slice message)
 }
 
 /* "7 errors from 3 contexts". Each context was printed once, and a leak never repeats. */
-static void read_error_summary(struct log *log, struct slice summary)
+static void read_error_summary(struct memcheck_log *log, struct slice summary)
 {
     set_fact(log, PROCESS_ERRORS, summary);
     log->state->awaits_end = false;
@@ -169,7 +168,7 @@ static void read_error_summary(struct log *log, struct slice summary)
 }
 
 /* A line that starts with a figure: a loss record, or "5 errors in context 1 of 2:". */
-static void read_figure_line(struct log *log, struct slice message)
+static void read_figure_line(struct memcheck_log *log, struct slice message)
 {
     struct process_state *state = log->state;
     uint64_t count;
@@ -188,7 +187,7 @@ static void read_figure_line(struct log *log, struct slice message)
     }
 }
 
-static void open_error(struct log *log, struct slice heading)
+static void open_error(struct memcheck_log *log, struct slice heading)
 {
     struct process_state *state = log->state;
     state->error = (struct memory_error){.heading = builder_string(log->report->frames.builder, heading),
@@ -196,7 +195,7 @@ static void open_error(struct log *log, struct slice heading)
     open_item(log, ERROR_OPEN);
 }
 
-static void read_heading(struct log *log, struct slice message)
+static void read_heading(struct memcheck_log *log, struct slice message)
 {
     struct process_state *state = log->state;
     if (is_error_heading(message)) {
@@ -225,8 +224,15 @@ static void read_heading(struct log *log, struct slice message)
     memcheck_note_version(log->report, message);
 }
 
-static void read_message(struct log *log, struct slice message)
+static bool is_frame_of_main(struct slice message)
 {
+    return (slice_starts(message, "by 0x") || slice_starts(message, "at 0x")) && slice_ends(message, ")") &&
+           slice_starts(slice_from(message, slice_find_byte(message, ':')), ": main (");
+}
+
+static void read_message(struct memcheck_log *log, struct slice message)
+{
+    log->state->has_reached_main |= is_frame_of_main(message);
     if (slice_take(&message, "by ") || slice_take(&message, "at ")) {
         if (log->state->open != NOTHING_OPEN) {
             const uint32_t frame = valgrind_frames_add_text(&log->report->frames, message);
@@ -246,7 +252,7 @@ static void read_message(struct log *log, struct slice message)
     }
 }
 
-static bool select_process(struct log *log, uint64_t pid)
+static bool select_process(struct memcheck_log *log, uint64_t pid)
 {
     const uint32_t index = memcheck_process(log->report, pid);
     if (index == NO_ID || !diag_allocated(log->stream->diag, vector_extend(&log->states, (size_t)index + 1, 0)))
@@ -257,21 +263,28 @@ static bool select_process(struct log *log, uint64_t pid)
 }
 
 /* Whether a last line without a newline can be trusted. A bare prefix ends a stack, or is what is left of a frame. */
-static bool is_surely_whole(const struct log *log, struct slice line, struct slice message)
+static bool is_surely_whole(const struct memcheck_log *log, struct slice line, struct slice message)
 {
+    if (is_frame_of_main(message))
+        return true;
     if (message.length == 0)
         return !slice_ends(line, "  ") && log->process->frames.count > log->state->first_frame + 1;
     return log->state->open == NOTHING_OPEN && !is_digit(*message.data) &&
            (slice_ends(message, ")") || slice_ends(message, " blocks") || slice_ends(message, "are possible"));
 }
 
-static void warn_if_cut(const struct log *log)
+/* A record that was pasted lacks the empty line that ends it. */
+static void end_processes(struct memcheck_log *log)
 {
     const struct where file = {log->stream->name, 0};
     for (size_t i = 0; i < log->states.count; i++) {
-        if (log->states.items[i].open != NOTHING_OPEN)
+        log->process = &log->report->processes.items[i];
+        log->state = &log->states.items[i];
+        if (log->state->has_reached_main)
+            close_item(log);
+        if (log->state->open != NOTHING_OPEN)
             diag_warn_partial(log->stream->diag, file, "the log ends inside a record, which is left out");
-        else if (log->states.items[i].awaits_end)
+        else if (log->state->awaits_end)
             diag_warn_partial(
                 log->stream->diag, file,
                 "a process has no ERROR SUMMARY: it was killed or the log is cut off, so leaks may be missing");
@@ -280,7 +293,7 @@ static void warn_if_cut(const struct log *log)
 
 void memcheck_read_text(struct memcheck_report *report, struct stream *stream)
 {
-    struct log log = {.report = report, .stream = stream};
+    struct memcheck_log log = {.report = report, .stream = stream};
     struct slice line, message;
     uint64_t pid;
     while (diag_ok(stream->diag) && stream_line(stream, &line)) {
@@ -291,6 +304,6 @@ void memcheck_read_text(struct memcheck_report *report, struct stream *stream)
         else if (message.length && is_digit(*message.data) && log.state->open == NOTHING_OPEN)
             open_item(&log, RECORD_OPEN);
     }
-    warn_if_cut(&log);
+    end_processes(&log);
     vector_free(&log.states);
 }

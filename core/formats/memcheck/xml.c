@@ -5,7 +5,7 @@
 
 enum frame_part { PART_FUNCTION, PART_MODULE, PART_FOLDER, PART_FILE, FRAME_PARTS };
 
-struct document {
+struct memcheck_xml {
     struct xml xml;
     struct memcheck_report *report;
     struct diag *diag;
@@ -15,21 +15,21 @@ struct document {
 };
 
 /* The text of the element at hand; empty if it is cut off. */
-static struct slice element_text(struct document *document)
+static struct slice element_text(struct memcheck_xml *document)
 {
     struct slice text;
     return xml_element_text(&document->xml, &text) ? slice_trim(text) : SLICE("");
 }
 
 /* False for the figures of a check that shows changes, such as "77 (+77)". */
-static bool element_figure(struct document *document, uint64_t *value)
+static bool element_figure(struct memcheck_xml *document, uint64_t *value)
 {
     struct slice text = element_text(document);
     return memcheck_take_figure(&text, value) && text.length == 0;
 }
 
 /* NULL on failure. */
-static struct checked_process *current_process(struct document *document)
+static struct checked_process *current_process(struct memcheck_xml *document)
 {
     if (document->process == NO_ID)
         document->process = memcheck_process(document->report, 0);
@@ -37,7 +37,7 @@ static struct checked_process *current_process(struct document *document)
 }
 
 /* NO_ID on failure. */
-static uint32_t read_frame(struct document *document)
+static uint32_t read_frame(struct memcheck_xml *document)
 {
     static const char *const tags[FRAME_PARTS] = {"fn", "obj", "dir", "file"};
     struct xml *xml = &document->xml;
@@ -69,7 +69,7 @@ static uint32_t read_frame(struct document *document)
     return valgrind_frames_add_parts(&document->report->frames, &frame);
 }
 
-static struct frame_range read_stack(struct document *document, struct checked_process *process)
+static struct frame_range read_stack(struct memcheck_xml *document, struct checked_process *process)
 {
     const size_t first = process->frames.count;
     while (diag_ok(document->diag) && xml_next_within(&document->xml, "stack")) {
@@ -81,7 +81,7 @@ static struct frame_range read_stack(struct document *document, struct checked_p
     return (struct frame_range){first, process->frames.count - first};
 }
 
-static void read_error(struct document *document, struct checked_process *process)
+static void read_error(struct memcheck_xml *document, struct checked_process *process)
 {
     struct xml *xml = &document->xml;
     struct text *heading = &document->scratch;
@@ -119,7 +119,7 @@ static void read_error(struct document *document, struct checked_process *proces
     }
 }
 
-static void read_error_counts(struct document *document, struct checked_process *process)
+static void read_error_counts(struct memcheck_xml *document, struct checked_process *process)
 {
     struct xml *xml = &document->xml;
     uint64_t count = 0, unique;
@@ -135,7 +135,7 @@ static void read_error_counts(struct document *document, struct checked_process 
 }
 
 /* Keeps the figures inside an element as a fact, each before the name of its tag: "12 bytes, 1 blocks". */
-static void read_fact(struct document *document, struct checked_process *process, const char *tag,
+static void read_fact(struct memcheck_xml *document, struct checked_process *process, const char *tag,
                       enum process_fact fact)
 {
     struct text *value = &document->scratch;
@@ -150,7 +150,7 @@ static void read_fact(struct document *document, struct checked_process *process
         process->facts[fact] = builder_string(document->report->frames.builder, text_slice(value));
 }
 
-static bool read_leak_size(struct document *document, const char *tag, struct leak_size *size)
+static bool read_leak_size(struct memcheck_xml *document, const char *tag, struct leak_size *size)
 {
     struct xml *xml = &document->xml;
     bool has_bytes = false, has_blocks = false;
@@ -165,7 +165,7 @@ static bool read_leak_size(struct document *document, const char *tag, struct le
     return has_bytes && has_blocks;
 }
 
-static void read_leak_summary(struct document *document, struct checked_process *process)
+static void read_leak_summary(struct memcheck_xml *document, struct checked_process *process)
 {
     static const char *const tags[LEAK_KINDS] = {"definitely_lost", "indirectly_lost", "possibly_lost",
                                                  "still_reachable"};
@@ -186,7 +186,7 @@ static void read_leak_summary(struct document *document, struct checked_process 
     }
 }
 
-static void read_command(struct document *document, struct checked_process *process)
+static void read_command(struct memcheck_xml *document, struct checked_process *process)
 {
     struct text *command = &document->scratch;
     text_truncate(command, 0);
@@ -198,7 +198,7 @@ static void read_command(struct document *document, struct checked_process *proc
         process->facts[PROCESS_COMMAND] = builder_string(document->report->frames.builder, text_slice(command));
 }
 
-static void read_process_element(struct document *document, struct checked_process *process)
+static void read_process_element(struct memcheck_xml *document, struct checked_process *process)
 {
     struct xml *xml = &document->xml;
     if (xml_is_start(xml, "error"))
@@ -219,7 +219,7 @@ static void read_process_element(struct document *document, struct checked_proce
         memcheck_start_check(process);
 }
 
-static void read_element(struct document *document)
+static void read_element(struct memcheck_xml *document)
 {
     struct xml *xml = &document->xml;
     uint64_t pid;
@@ -240,7 +240,7 @@ static void read_element(struct document *document)
 
 void memcheck_read_xml(struct memcheck_report *report, struct stream *stream)
 {
-    struct document document = {.xml.stream = stream, .report = report, .diag = stream->diag, .process = NO_ID};
+    struct memcheck_xml document = {.xml.stream = stream, .report = report, .diag = stream->diag, .process = NO_ID};
     struct xml *xml = &document.xml;
     bool is_closed = false;
     while (diag_ok(document.diag) && report->other_tool.length == 0 && xml_next(xml)) {

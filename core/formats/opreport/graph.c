@@ -51,23 +51,23 @@ static double arc_samples(const struct opreport_graph *graph, arc_id arc, size_t
     return as_callee > 0 ? as_callee : figure_of(graph, &graph->arc_samples[OPREPORT_AS_CALLER], arc, group);
 }
 
-struct flow {
+struct sample_flow {
     double in, out;
 };
 
 /* A root has no callers, and a sample in the kernel shows only in the arcs above it, so neither side is enough. */
-static double inclusive_of(const struct flow *flow, double whole)
+static double inclusive_of(const struct sample_flow *flow, double whole)
 {
     return fmin(fmax(flow->in, flow->out), whole);
 }
 
 static void write_group(const struct opreport_graph *graph, const struct opreport_group *group, size_t index,
-                        const struct cycles *cycles, struct flow *flows)
+                        const struct cycles *cycles, struct sample_flow *flows)
 {
     struct builder *builder = graph->builder;
     const double whole = opreport_group_whole(group);
     for (function_id function = 0; function < graph->has_block.count; function++)
-        flows[function] = (struct flow){.out = figure_of(graph, &graph->self, function, index)};
+        flows[function] = (struct sample_flow){.out = figure_of(graph, &graph->self, function, index)};
     for (arc_id arc = 0; arc < graph->arcs.count; arc++) {
         const struct edge ends = graph->arcs.items[arc];
         const double samples = ends.from == ends.to ? 0 : arc_samples(graph, arc, index);
@@ -97,7 +97,7 @@ void opreport_graph_write(struct opreport_graph *graph, const struct opreport_gr
 {
     const size_t function_count = builder_so_far(graph->builder)->functions.count;
     struct cycles cycles = {0};
-    struct flow *flows = memory_alloc(function_count, sizeof *flows);
+    struct sample_flow *flows = memory_alloc(function_count, sizeof *flows);
     const bool ok = flows && vector_extend(&graph->has_block, function_count, 0) &&
                     cycles_find(&cycles, (uint32_t)function_count, graph->arcs.items, graph->arcs.count);
     diag_allocated(graph->diag, ok);

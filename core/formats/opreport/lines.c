@@ -3,13 +3,13 @@
 
 #include "core/base/number.h"
 
-enum { TAB_WIDTH = 8, SHORTEST_RULE = 10 };
+enum { SHORTEST_RULE = 10 };
 
 size_t opreport_indent(struct slice line)
 {
     size_t column = 0;
     for (size_t at = 0; at < line.length && is_blank(line.data[at]); at++)
-        column += line.data[at] == '\t' ? TAB_WIDTH - column % TAB_WIDTH : 1;
+        column += line.data[at] == '\t' ? OPREPORT_TAB_WIDTH - column % OPREPORT_TAB_WIDTH : 1;
     return column;
 }
 

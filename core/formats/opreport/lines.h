@@ -4,6 +4,8 @@
 
 #include "core/base/slice.h"
 
+enum { OPREPORT_TAB_WIDTH = 8 };
+
 /* The columns that a heading announces. Each group of figures is one event, thread or CPU. */
 struct opreport_layout {
     size_t group_count;

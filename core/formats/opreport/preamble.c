@@ -39,7 +39,7 @@ bool opreport_preamble_add(struct opreport_preamble *preamble, struct slice line
 {
     static const struct {
         const char *start, *kind;
-    } THREAD_LINES[] = {
+    } thread_lines[] = {
         {"Processes with a thread ID of ", ""},
         {"Processes with a thread group ID of ", "process"},
         {"Samples on CPU ", "CPU"},
@@ -53,10 +53,10 @@ bool opreport_preamble_add(struct opreport_preamble *preamble, struct slice line
     }
     if (slice_take(&line, "Counted "))
         return add_event(preamble, line);
-    for (size_t i = 0; i < COUNT_OF(THREAD_LINES); i++) {
-        if (slice_take(&line, THREAD_LINES[i].start)) {
+    for (size_t i = 0; i < COUNT_OF(thread_lines); i++) {
+        if (slice_take(&line, thread_lines[i].start)) {
             const struct opreport_thread thread = {arena_copy(&preamble->arena, slice_trim(line)),
-                                                   THREAD_LINES[i].kind};
+                                                   thread_lines[i].kind};
             return thread.id && vector_push(&preamble->threads, thread);
         }
     }

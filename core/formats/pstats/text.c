@@ -10,12 +10,12 @@ static const double MILLISECONDS = 1000, ROW_ROUNDING = 0.5;
 
 enum section { SECTION_NONE, SECTION_TABLE, SECTION_CALLERS, SECTION_CALLEES };
 
-struct figures {
+struct arc_figures {
     double calls, self, total;
     bool has_times;
 };
 
-struct location {
+struct python_location {
     struct slice file, name;
     uint32_t line;
 };
@@ -27,7 +27,7 @@ struct stats_text {
     enum section section;
     function_id subject; /* whose callers or callees are being listed */
 
-    VECTOR(struct figures) arcs; /* by arc */
+    VECTOR(struct arc_figures) arcs; /* by arc */
     size_t row_count;
     double whole; /* NaN without a summary */
     double stated_calls, calls_in_rows;
@@ -67,11 +67,11 @@ static bool take_calls(struct slice *text, double *calls)
 }
 
 /* "{built-in}" or "FILE:LINE(NAME)", where the file may hold anything. */
-static bool parse_location(struct slice text, struct location *location)
+static bool parse_location(struct slice text, struct python_location *location)
 {
     text = slice_trim(text);
     if (slice_starts(text, "{") && slice_ends(text, "}")) {
-        *location = (struct location){.name = text};
+        *location = (struct python_location){.name = text};
         return true;
     }
     if (!slice_take_end(&text, ")"))
@@ -80,14 +80,14 @@ static bool parse_location(struct slice text, struct location *location)
         struct slice rest = slice_from(text, at + 1);
         uint64_t line;
         if (text.data[at] == ':' && number_take_u64(&rest, &line) && line <= UINT32_MAX && slice_take(&rest, "(")) {
-            *location = (struct location){.file = slice_head(text, at), .name = rest, .line = (uint32_t)line};
+            *location = (struct python_location){.file = slice_head(text, at), .name = rest, .line = (uint32_t)line};
             return true;
         }
     }
     return false;
 }
 
-static function_id function_at(const struct stats_text *stats, const struct location *location)
+static function_id function_at(const struct stats_text *stats, const struct python_location *location)
 {
     return pstats_function(stats->builder, location->file, location->line, location->name);
 }
@@ -139,7 +139,7 @@ static bool read_row(struct stats_text *stats, struct slice line)
 {
     double calls, times[4];
     size_t count = 0;
-    struct location location;
+    struct python_location location;
     if (!take_calls(&line, &calls))
         return false;
     while (count < COUNT_OF(times) && take_time(&line, &times[count]))
@@ -159,7 +159,7 @@ static bool read_row(struct stats_text *stats, struct slice line)
 
 /* cProfile's "CALLS TOTTIME CUMTIME LOCATION", or the profile module's "LOCATION(CALLS) TIME", whose time is not the
  * arc's. */
-static bool parse_arc(struct slice text, struct figures *figures, struct location *other)
+static bool parse_arc(struct slice text, struct arc_figures *figures, struct python_location *other)
 {
     struct slice rest = text;
     figures->has_times =
@@ -180,8 +180,8 @@ static bool parse_arc(struct slice text, struct figures *figures, struct locatio
 
 static bool read_arc(struct stats_text *stats, struct slice text)
 {
-    struct figures figures = {0};
-    struct location location;
+    struct arc_figures figures = {0};
+    struct python_location location;
     if (stats->subject == NO_ID || !parse_arc(text, &figures, &location))
         return false;
     const function_id other = function_at(stats, &location);
@@ -198,7 +198,7 @@ static bool read_arc(struct stats_text *stats, struct slice text)
 static bool read_listing_line(struct stats_text *stats, struct slice line)
 {
     struct slice left, right;
-    struct location subject;
+    struct python_location subject;
     if (!slice_split(line, stats->section == SECTION_CALLERS ? " <-" : " ->", &left, &right) ||
         !parse_location(left, &subject))
         return read_arc(stats, line);
@@ -211,7 +211,7 @@ static void write_arcs(const struct stats_text *stats)
 {
     struct builder *builder = stats->builder;
     for (arc_id arc = 0; arc < stats->arcs.count && diag_ok(stats->stream->diag); arc++) {
-        const struct figures *figures = &stats->arcs.items[arc];
+        const struct arc_figures *figures = &stats->arcs.items[arc];
         const function_id callee = builder_so_far(builder)->arcs.items[arc].callee;
         builder_add(builder, WHOLE_RUN, COLUMN_CALLS, FACT_ARC, arc, figures->calls);
         if (figures->has_times)

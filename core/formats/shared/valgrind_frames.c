@@ -101,7 +101,10 @@ uint32_t valgrind_frames_add_parts(struct valgrind_frames *frames, const struct 
 /* A function is its name alone: a frame's file may be that of code inlined into it. */
 static site_id make_site(struct builder *builder, const struct valgrind_frame *frame, bool is_inlined)
 {
-    const struct function_spec named = {.name = frame->name, .module = frame->module, .file = frame->file};
+    struct function_spec named = {.name = frame->name, .module = frame->module, .file = frame->file};
+    uint64_t offset; /* with --sym-offsets=yes */
+    if (frame->has_address)
+        number_take_suffix(&named.name, '+', &offset);
     const function_id function = frame->name.length == 0 && frame->has_address
                                      ? builder_address_function(builder, frame->address, frame->module)
                                      : builder_function(builder, &named);

@@ -2,6 +2,7 @@
 #include "core/formats/tau/dictionary.h"
 
 #include "core/base/demangle.h"
+#include "core/base/find_or_add.h"
 #include "core/base/limits.h"
 #include "core/base/number.h"
 
@@ -223,10 +224,8 @@ static enum unit unit_of_event(struct slice name)
 
 uint32_t tau_event_name(struct tau_dictionary *dictionary, struct slice name)
 {
-    const uint32_t event = strings_intern(&dictionary->event_texts, name);
-    if (event == NO_ID || !vector_extend(&dictionary->event_counters, event + 1, 0xff))
-        return out_of_memory(dictionary);
-    return event;
+    const uint32_t event = find_or_add_by_text(&dictionary->event_counters, &dictionary->event_texts, name, 0xff);
+    return event != NO_ID ? event : out_of_memory(dictionary);
 }
 
 counter_id tau_counter(struct tau_dictionary *dictionary, uint32_t event_name)

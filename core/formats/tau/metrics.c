@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "core/base/find_or_add.h"
 #include "core/base/limits.h"
 #include "core/base/sort.h"
 
@@ -35,9 +36,8 @@ static enum unit unit_of(struct slice name)
 uint32_t tau_metric(struct tau_metrics *metrics, struct slice name, struct where where, struct diag *diag)
 {
     name = slice_head(slice_trim(name), LONGEST_NAME);
-    const uint32_t metric = strings_intern(&metrics->names, name.length ? name : SLICE("TIME"));
-    if (!diag_allocated(diag, metric != NO_ID && vector_extend(&metrics->thread_counts, metric + 1, 0) &&
-                                  vector_extend(&metrics->contents, metric + 1, 0)))
+    const uint32_t metric = find_or_add_by_text(&metrics->list, &metrics->names, name.length ? name : SLICE("TIME"), 0);
+    if (!diag_allocated(diag, metric != NO_ID))
         return NO_ID;
     if (metric >= LIMIT_METRICS / 2) { /* each may bring one of samples */
         diag_fail(diag, where, "the profile passes the limit of %d metrics", LIMIT_METRICS / 2);
@@ -63,12 +63,12 @@ column_id tau_metric_column(const struct tau_metrics *metrics, uint32_t metric, 
 
 void tau_metrics_merge(struct tau_metrics *metrics, const struct tau_metrics *more, struct diag *diag)
 {
-    for (uint32_t i = 0; i < more->contents.count; i++) {
+    for (uint32_t i = 0; i < more->list.count; i++) {
         const uint32_t metric = tau_metric(metrics, strings_get(&more->names, i), NOWHERE, diag);
         if (metric == NO_ID)
             return;
-        metrics->contents.items[metric] |= more->contents.items[i];
-        metrics->thread_counts.items[metric] += more->thread_counts.items[i];
+        metrics->list.items[metric].content |= more->list.items[i].content;
+        metrics->list.items[metric].thread_count += more->list.items[i].thread_count;
     }
 }
 
@@ -101,7 +101,7 @@ static void declare(const struct tau_metrics *metrics, uint32_t metric, bool of_
         .name = of_samples ? samples_name(name, storage) : name,
         .description = description,
         .unit = unit_of(name),
-        .detail = of_samples ? DETAIL_STACKS : detail_of(metrics->contents.items[metric]),
+        .detail = of_samples ? DETAIL_STACKS : detail_of(metrics->list.items[metric].content),
         .priority = is_default && !of_samples,
     };
     const column_id column = tau_metric_column(metrics, metric, of_samples, builder);
@@ -112,8 +112,8 @@ static void declare(const struct tau_metrics *metrics, uint32_t metric, bool of_
 
 static void warn_of_gaps(const struct tau_metrics *metrics, uint32_t metric, size_t thread_count, struct diag *diag)
 {
-    const size_t missing = thread_count - metrics->thread_counts.items[metric];
-    if (thread_count > metrics->thread_counts.items[metric])
+    const size_t missing = thread_count - metrics->list.items[metric].thread_count;
+    if (thread_count > metrics->list.items[metric].thread_count)
         diag_warn(diag, NOWHERE, "%.*s is missing for %zu of the %zu threads, so its sums leave them out",
                   SLICE_SHOWN(strings_get(&metrics->names, metric)), missing, thread_count);
 }
@@ -122,24 +122,23 @@ void tau_metrics_declare(const struct tau_metrics *metrics, struct builder *buil
 {
     uint32_t order[LIMIT_METRICS];
     size_t count = 0;
-    for (uint32_t metric = 0; metric < metrics->contents.count; metric++)
-        if (metrics->contents.items[metric])
+    for (uint32_t metric = 0; metric < metrics->list.count; metric++)
+        if (metrics->list.items[metric].content)
             order[count++] = metric;
     if (!diag_allocated(diag, sort_ids(order, count, compare_preference, &metrics->names)))
         return;
     for (size_t i = 0; i < count; i++) {
         warn_of_gaps(metrics, order[i], builder_so_far(builder)->threads.count, diag);
-        if (metrics->contents.items[order[i]] & TAU_HAS_TIMERS)
+        if (metrics->list.items[order[i]].content & TAU_HAS_TIMERS)
             declare(metrics, order[i], false, i == 0, builder);
     }
     for (size_t i = 0; i < count; i++)
-        if (metrics->contents.items[order[i]] & TAU_HAS_SAMPLES)
+        if (metrics->list.items[order[i]].content & TAU_HAS_SAMPLES)
             declare(metrics, order[i], true, i == 0, builder);
 }
 
 void tau_metrics_free(struct tau_metrics *metrics)
 {
     strings_free(&metrics->names);
-    vector_free(&metrics->thread_counts);
-    vector_free(&metrics->contents);
+    vector_free(&metrics->list);
 }

@@ -14,10 +14,14 @@ enum tau_content {
     TAU_HAS_SAMPLES = 16,
 };
 
+struct tau_metric {
+    uint32_t thread_count;
+    uint32_t content; /* enum tau_content bits */
+};
+
 struct tau_metrics {
     struct strings names; /* TAU's own */
-    id_vector thread_counts;
-    id_vector contents; /* enum tau_content bits */
+    VECTOR(struct tau_metric) list;
 };
 
 /* NO_ID on failure. */

@@ -7,7 +7,7 @@
 
 enum { LONGEST_LOCATION = 4200 };
 
-struct location {
+struct tau_location {
     struct slice file;
     uint32_t line, column;
 };
@@ -66,7 +66,7 @@ static uint32_t take_position(struct slice *text)
 }
 
 /* "[{file} {line,column}-{line,column}]" and its shorter forms, or the address range "[{0x…}-{0x…}]". */
-static size_t scan_braces(struct slice text, struct location *location)
+static size_t scan_braces(struct slice text, struct tau_location *location)
 {
     struct slice rest = text;
     struct slice file;
@@ -88,7 +88,7 @@ static size_t scan_braces(struct slice text, struct location *location)
 }
 
 /* "[OpenMP location: file:F <line, line>]" */
-static size_t scan_openmp(struct slice text, struct location *location)
+static size_t scan_openmp(struct slice text, struct tau_location *location)
 {
     struct slice rest = text;
     struct slice inside;
@@ -102,13 +102,13 @@ static size_t scan_openmp(struct slice text, struct location *location)
 }
 
 /* Sets `out` to the frame without its locations, and gives the first that names a file. */
-static struct location remove_locations(struct slice frame, struct text *out)
+static struct tau_location remove_locations(struct slice frame, struct text *out)
 {
-    struct location first = {0};
+    struct tau_location first = {0};
     text_truncate(out, 0);
     for (size_t at; (at = slice_find_byte(frame, '[')) != SLICE_NOT_FOUND;) {
         const struct slice candidate = slice_head(slice_from(frame, at), LONGEST_LOCATION);
-        struct location location = {0};
+        struct tau_location location = {0};
         size_t length = scan_braces(candidate, &location);
         if (length == 0)
             length = scan_openmp(candidate, &location);
@@ -152,7 +152,7 @@ static struct slice type_of(struct slice name)
 
 struct function_spec tau_timer_spec(struct slice frame, struct text *storage)
 {
-    const struct location location = remove_locations(frame, storage);
+    const struct tau_location location = remove_locations(frame, storage);
     text_reserve(storage, NUMBER_TEXT_SIZE);
     struct slice name = text_slice(storage);
     slice_take_end(&name, TAU_THROTTLED);
@@ -174,7 +174,7 @@ struct function_spec tau_sample_spec(struct slice frame, struct site_spec *site,
     const size_t caller_end = slice_find_last(frame, "[@]");
     if (caller_end != SLICE_NOT_FOUND)
         frame = slice_from(frame, caller_end + strlen("[@]"));
-    const struct location location = remove_locations(frame, storage);
+    const struct tau_location location = remove_locations(frame, storage);
     text_reserve(storage, NUMBER_TEXT_SIZE);
     *site = (struct site_spec){.file = location.file, .line = location.line};
     struct function_spec spec = {.name = text_slice(storage), .file = location.file, .type = SLICE("SAMPLE")};

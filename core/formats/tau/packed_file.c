@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "core/base/bytes.h"
+#include "core/base/find_or_add.h"
 #include "core/base/limits.h"
 
 #define MAGIC SLICE("\0P\0P\0K")
@@ -123,8 +124,9 @@ static void read_pairs(struct packed_file *file, pair_vector *pairs)
 static void read_thread_metadata(struct packed_file *file)
 {
     char storage[TAU_THREAD_ID_SIZE];
-    const uint32_t thread = strings_intern(&file->described_threads, take_thread_id(file, storage));
-    if (allocated(file, thread != NO_ID && vector_extend(&file->thread_metadata, thread + 1, 0)))
+    const uint32_t thread =
+        find_or_add_by_text(&file->thread_metadata, &file->described_threads, take_thread_id(file, storage), 0);
+    if (allocated(file, thread != NO_ID))
         read_pairs(file, &file->thread_metadata.items[thread]);
 }
 

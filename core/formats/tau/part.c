@@ -217,15 +217,15 @@ static void add_metric(const struct thread_in_hand *hand, size_t index)
     const size_t self = TAU_SELF + 2 * index;
     const size_t total = TAU_TOTAL + 2 * index;
 
-    metrics->thread_counts.items[metric]++;
+    metrics->list.items[metric].thread_count++;
     if (layout->samples.ids.count) {
-        metrics->contents.items[metric] |= TAU_HAS_SAMPLES;
+        metrics->list.items[metric].content |= TAU_HAS_SAMPLES;
         add_sums(hand, &layout->samples, self, tau_metric_column(metrics, metric, true, part->builder), FACT_STACK,
                  &part->sums.values);
     }
     if (layout->timers.ids.count == 0)
         return;
-    metrics->contents.items[metric] |= TAU_HAS_TIMERS | content_of_shape[hand->shape];
+    metrics->list.items[metric].content |= TAU_HAS_TIMERS | content_of_shape[hand->shape];
     const column_id column = tau_metric_column(metrics, metric, false, part->builder);
     add_sums(hand, &layout->timers, self, column, FACT_SELF, &part->sums.values);
     add_sums(hand, &layout->timers, total, column, FACT_TOTAL, &part->sums.values);

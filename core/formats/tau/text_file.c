@@ -1,7 +1,10 @@
 /* TAU's text files, profile.N.C.T and dump.N.C.T: one thread and one metric in each. */
 #include "core/formats/tau/part.h"
 
+#include <math.h>
+
 #include "core/base/number.h"
+#include "core/formats/shared/pasted_text.h"
 
 enum { MOST_LINES_BEFORE_HEADING = 20, FIGURES_IN_A_ROW = TAU_TOTAL + 1 };
 
@@ -34,15 +37,17 @@ static bool parse_section(struct slice line, const char *section, uint64_t *coun
     return number_parse_u64(slice_take_word(&line), count) && slice_is(slice_trim(line), section);
 }
 
+static bool is_heading(struct slice line)
+{
+    struct slice metric;
+    uint64_t row_count;
+    return parse_heading(line, &row_count, &metric);
+}
+
 bool tau_is_text(struct slice head)
 {
     struct slice line;
-    struct slice metric;
-    uint64_t row_count;
-    for (int i = 0; i <= MOST_LINES_BEFORE_HEADING && slice_take_line(&head, &line); i++)
-        if (parse_heading(line, &row_count, &metric))
-            return true;
-    return false;
+    return take_opening_line(&head, MOST_LINES_BEFORE_HEADING, is_heading, &line);
 }
 
 /* The next line that is not blank, trimmed. */
@@ -155,6 +160,20 @@ static bool read_timers(struct text_file *file, uint64_t stated_rows)
 
 /* User events */
 
+/* The other figures bound the sum of squares. One that has lost its end is below the upper bound; and if all values
+ * are whole, it is a tenth of that at most. */
+static bool has_whole_sum_of_squares(const struct tau_event *event)
+{
+    static const double PRINTING_ERROR = 1e-14;
+    const double sum = event->count * event->mean, squares = event->sum_of_squares;
+    const double most = sum * (event->max + event->min) - event->count * event->max * event->min;
+    if (fabs(squares - most) <= most * PRINTING_ERROR)
+        return true;
+    const bool are_values_whole = event->min == round(event->min) && event->max == round(event->max) &&
+                                  fabs(sum - round(sum)) <= fabs(sum) * PRINTING_ERROR;
+    return are_values_whole && squares <= most && 10 * squares > most;
+}
+
 static bool read_event(struct text_file *file, struct slice line)
 {
     struct slice name;
@@ -162,10 +181,15 @@ static bool read_event(struct text_file *file, struct slice line)
     struct tau_event event;
     if (!split_quoted(line, &name, &numbers))
         return false;
-    if (file->stream->line_is_unfinished) /* its last number may be cut */
-        slice_take_last_word(&numbers);
     if (!tau_parse_event(numbers, &event))
         return false;
+    if (file->stream->line_is_unfinished && !has_whole_sum_of_squares(&event)) {
+        if (isnan(event.sum_of_squares)) /* so the mean may be cut */
+            return false;
+        event.sum_of_squares = NAN;
+        diag_warn(file->part->diag, stream_where(file->stream),
+                  "the last line has no line end and may be cut short, so its counter has no standard deviation");
+    }
     event.name = tau_event_name(&file->part->dictionary, name);
     return diag_allocated(file->part->diag, vector_push(&file->table->events, event));
 }
@@ -177,12 +201,9 @@ static void read_events(struct text_file *file)
     uint64_t events = 0;
     bool may_be_cut = false;
     for (struct slice line; diag_ok(stream->diag) && next_line(stream, &line);) {
-        uint64_t row_count;
-        struct slice metric;
         if (*line.data == '"') {
             events += stated && read_event(file, line);
-            may_be_cut = stream->line_is_unfinished;
-        } else if (parse_heading(line, &row_count, &metric)) {
+        } else if (is_heading(line)) {
             diag_warn_partial(stream->diag, stream_where(stream),
                               "another TAU profile starts here and is left out; keep each thread in its own file");
             break;

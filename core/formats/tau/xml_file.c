@@ -1,6 +1,7 @@
 /* TAU's XML files, tauprofile.xml and snapshot.N.C.T: a row of documents that define ids and give running totals. */
 #include "core/formats/tau/part.h"
 
+#include "core/base/find_or_add.h"
 #include "core/base/limits.h"
 #include "core/base/number.h"
 #include "core/input/xml.h"
@@ -51,8 +52,9 @@ static bool allocated(const struct xml_file *file, bool succeeded)
 
 static uint32_t intern_key(struct xml_file *file, struct slice text)
 {
-    const uint32_t key = strings_intern(&file->keys, text);
-    return allocated(file, key != NO_ID && vector_extend(&file->thread_of_key, key + 1, 0xff)) ? key : NO_ID;
+    const uint32_t key = find_or_add_by_text(&file->thread_of_key, &file->keys, text, 0xff);
+    allocated(file, key != NO_ID);
+    return key;
 }
 
 static uint32_t key_in(struct xml_file *file, const char *attribute)
@@ -66,8 +68,9 @@ static uint32_t key_in(struct xml_file *file, const char *attribute)
 
 static uint32_t intern_thread(struct xml_file *file, struct slice id)
 {
-    const uint32_t thread = strings_intern(&file->thread_ids, id);
-    return allocated(file, thread != NO_ID && vector_extend(&file->threads, thread + 1, 0)) ? thread : NO_ID;
+    const uint32_t thread = find_or_add_by_text(&file->threads, &file->thread_ids, id, 0);
+    allocated(file, thread != NO_ID);
+    return thread;
 }
 
 static void read_thread(struct xml_file *file)

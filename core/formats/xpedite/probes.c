@@ -59,8 +59,8 @@ static void read_probe(struct stream *stream, struct slice line, struct xpedite_
 {
     const struct slice attributes = field_of(line, "Attributes");
     struct xpedite_probe probe = {field_of(line, "Name"), field_of(line, "File"), 0, parse_flags(attributes)};
-    const bool is_cut = stream->line_is_unfinished && !slice_ends(attributes, "Txn") &&
-                        !slice_ends(attributes, "Data") && !slice_is(attributes, "None");
+    /* "canStoreData" comes before the attributes that bound a transaction. */
+    const bool is_cut = stream->line_is_unfinished && !slice_ends(attributes, "Txn") && !slice_is(attributes, "None");
     uint64_t id;
     uint64_t return_site;
     if (!number_parse_u64(field_of(line, "Id"), &id) ||
@@ -68,8 +68,6 @@ static void read_probe(struct stream *stream, struct slice line, struct xpedite_
         diag_warn_partial(stream->diag, stream_where(stream), "a probe's line is cut off or damaged, and is left out");
         return;
     }
-    if (stream->line_is_unfinished && slice_ends(attributes, "Data"))
-        diag_warn(stream->diag, stream_where(stream), "the last line has no line end, so it may lack an attribute");
     uint64_t number;
     if (number_parse_u64(field_of(line, "Line"), &number) && number <= UINT32_MAX)
         probe.line = (uint32_t)number;

@@ -152,9 +152,7 @@ static void read_sample(struct raw_file *file, struct bytes *bytes)
     if (sample.probe != NO_ID)
         xpedite_add_sample(file->thread, &sample);
     else
-        diag_warn_partial(file->thread->diag, file->where,
-                          "a sample from 0x%llx is left out: the file lists no probe there",
-                          (unsigned long long)return_site);
+        xpedite_skip_stranger(file->thread, return_site, file->where, "the file");
 }
 
 static bool read_segment(struct raw_file *file)

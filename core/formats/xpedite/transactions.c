@@ -1,9 +1,11 @@
 /* Bounding transactions by their probes, and adding up their steps. */
 #include "core/formats/xpedite/transactions.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
 #include "core/base/compare.h"
+#include "core/base/find_or_add.h"
 
 /* The words of a packed sample. */
 enum { PROBE, COUNTER_COUNT, TICKS, COUNTERS };
@@ -76,14 +78,12 @@ static struct xpedite_span declare_span(struct xpedite_thread *thread, uint32_t 
 
 static struct xpedite_span span_of(struct xpedite_thread *thread, uint32_t from, uint32_t to)
 {
-    const uint32_t known = id_map_get(&thread->span_of_probes, id_pair(from, to));
-    if (known != NO_ID)
-        return thread->spans.items[known];
-    const struct xpedite_span span = declare_span(thread, from, to);
-    diag_allocated(thread->diag,
-                   vector_push(&thread->spans, span) &&
-                       id_map_put(&thread->span_of_probes, id_pair(from, to), (uint32_t)thread->spans.count - 1));
-    return span;
+    const uint32_t index = find_or_add_by_number(&thread->spans, &thread->span_of_probes, id_pair(from, to), 0xff);
+    if (!diag_allocated(thread->diag, index != NO_ID))
+        return (struct xpedite_span){NO_ID, NO_ID};
+    if (thread->spans.items[index].site == NO_ID)
+        thread->spans.items[index] = declare_span(thread, from, to);
+    return thread->spans.items[index];
 }
 
 static node_id count_span(struct xpedite_thread *thread, node_id parent, struct xpedite_span span, double ticks)
@@ -112,6 +112,7 @@ static void count_step(struct xpedite_thread *thread, node_id transaction, const
 static void close_transaction(struct xpedite_thread *thread, size_t length)
 {
     thread->open.count = thread->ended_at = 0;
+    thread->has_stranger = false;
     if (length == 0)
         return;
     if (thread->transaction_count++ == 0)
@@ -132,7 +133,7 @@ void xpedite_add_sample(struct xpedite_thread *thread, const struct xpedite_samp
 {
     const uint32_t flags = thread->probes->list.items[sample->probe].flags;
     const bool starts = flags & (XPEDITE_BEGINS | XPEDITE_RESUMES);
-    if (starts && thread->ended_at)
+    if (starts && (thread->ended_at || thread->has_stranger))
         close_transaction(thread, thread->ended_at);
     else if (flags & XPEDITE_RESUMES)
         close_transaction(thread, thread->open.count);
@@ -154,6 +155,20 @@ void xpedite_add_sample(struct xpedite_thread *thread, const struct xpedite_samp
 void xpedite_lose_sample(struct xpedite_thread *thread)
 {
     close_transaction(thread, thread->ended_at);
+}
+
+/* One unknown probe cannot part a transaction in two. But it may have ended it, if a start or another unknown probe
+ * follows; and after an end it may have started the next. */
+void xpedite_skip_stranger(struct xpedite_thread *thread, uint64_t return_site, struct where where, const char *list)
+{
+    diag_warn_partial(thread->diag, where,
+                      "%s lists no probe at 0x%" PRIx64 ", so its samples are left out, and so is any transaction that "
+                      "they leave in doubt",
+                      list, return_site);
+    if (thread->ended_at || (thread->has_stranger && thread->stranger_site != return_site))
+        xpedite_lose_sample(thread);
+    thread->has_stranger = thread->open.count > 0;
+    thread->stranger_site = return_site;
 }
 
 void xpedite_end_thread(struct xpedite_thread *thread)

@@ -30,6 +30,8 @@ struct xpedite_thread {
     uint64_t transaction_count;
     VECTOR(uint64_t) open; /* the open transaction's samples, packed */
     size_t ended_at;       /* how much of that leads up to its last end probe; the rest is pending */
+    bool has_stranger;     /* the open transaction has met a probe that is not listed */
+    uint64_t stranger_site;
     struct id_map span_of_probes;
     VECTOR(struct xpedite_span) spans;
     uint32_t calls, time, counters[XPEDITE_MOST_COUNTERS]; /* series */
@@ -39,6 +41,8 @@ struct xpedite_thread {
 void xpedite_add_sample(struct xpedite_thread *thread, const struct xpedite_sample *sample);
 /* What was lost may have ended the open transaction, which must then not run on to the end of a later one. */
 void xpedite_lose_sample(struct xpedite_thread *thread);
+/* Passes over a sample of a probe that is not listed, and warns. `list` names what should have had it. */
+void xpedite_skip_stranger(struct xpedite_thread *thread, uint64_t return_site, struct where where, const char *list);
 /* Counts the last transaction, if it has ended, and frees what the thread holds. */
 void xpedite_end_thread(struct xpedite_thread *thread);
 
