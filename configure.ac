@@ -114,7 +114,7 @@ NCPROF_OPTIONAL([zstd], [ZSTD], [zstd.h], [ZSTD_decompressStream], [zstd], [file
 NCPROF_OPTIONAL([xz], [XZ], [lzma.h], [lzma_stream_decoder], [lzma], [files compressed with xz])
 ncprof_libraries=$LIBS
 AS_IF([test "$with_libdw" != no], [AC_SEARCH_LIBS([elf_begin], [elf])])
-NCPROF_OPTIONAL([libdw], [LIBDW], [elfutils/libdw.h], [dwarf_getscopes_die], [dw], [names for raw addresses])
+NCPROF_OPTIONAL([libdw], [LIBDW], [elfutils/libdw.h], [dwarf_cu_info], [dw], [names for raw addresses])
 AS_IF([test "$with_libdw" = no], [LIBS=$ncprof_libraries])
 NCPROF_OPTIONAL([libiberty], [LIBIBERTY], [libiberty/demangle.h demangle.h], [rust_demangle_callback], [iberty],
                 [demangling of Rust names])

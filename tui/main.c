@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "core/base/output_file.h"
 #include "tui/browser.h"
@@ -24,6 +25,25 @@ static void survive_failed_writes(void)
     const struct sigaction action = {.sa_handler = do_nothing, .sa_flags = SA_RESTART};
     (void)sigaction(SIGPIPE, &action, NULL);
     (void)sigaction(SIGXFSZ, &action, NULL);
+}
+
+static void on_bus_error(int number, siginfo_t *details, void *context)
+{
+    static const char message[] = "ncprof: a binary or a debug file shrank, or became unreadable, while it was read\n";
+    (void)context;
+    if (details->si_code == BUS_ADRERR) {
+        const ssize_t written = write(STDERR_FILENO, message, sizeof message - 1);
+        (void)written;
+        _exit(EXIT_FAILED);
+    }
+    (void)raise(number);
+}
+
+/* Large binaries and split debug files are mapped, and touching a page that is no longer there raises SIGBUS. */
+static void explain_lost_pages(void)
+{
+    const struct sigaction action = {.sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO | (int)SA_RESETHAND};
+    (void)sigaction(SIGBUS, &action, NULL);
 }
 
 /* A parent may have left SIGCHLD ignored, and then a program that fails would seem to have succeeded. */
@@ -91,6 +111,7 @@ int main(int argc, char **argv)
     prepare_memory();
     set_character_locale();
     survive_failed_writes();
+    explain_lost_pages();
     hear_of_children();
     const enum exit_status status =
         options_parse(&options, argc, argv, &diag) ? run(&options, &diag) : report_failure(&diag);

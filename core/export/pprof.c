@@ -1,7 +1,5 @@
 /* pprof's profile.proto, gzipped. Samples are written as they come, and the tables that they refer to afterwards. */
-#define ZLIB_CONST
-#include <zlib.h>
-
+#include "core/base/zlib_memory.h"
 #include "core/export/converters.h"
 #include "core/formats/pprof/wire.h"
 #include "core/query/walk.h"
@@ -140,9 +138,9 @@ static void write_tables(struct encoding *self)
 
 static void write_pprof(struct conversion *conversion)
 {
-    enum { GZIP_WRAPPER = 16, USUAL_MEMORY_LEVEL = 8 };
-    struct encoding self = {.conversion = conversion};
-    if (!diag_allocated(conversion->diag, deflateInit2(&self.gzip, Z_BEST_SPEED, Z_DEFLATED, MAX_WBITS + GZIP_WRAPPER,
+    enum { USUAL_MEMORY_LEVEL = 8 };
+    struct encoding self = {.conversion = conversion, .gzip = zlib_new_stream()};
+    if (!diag_allocated(conversion->diag, deflateInit2(&self.gzip, Z_BEST_SPEED, Z_DEFLATED, ZLIB_GZIP_WINDOW,
                                                        USUAL_MEMORY_LEVEL, Z_DEFAULT_STRATEGY) == Z_OK))
         return;
     write_sample_type(&self);

@@ -1,8 +1,6 @@
 /* gzip, zstd and xz, told by their first bytes. */
 #include <inttypes.h>
 #include <limits.h>
-#define ZLIB_CONST
-#include <zlib.h>
 #ifdef HAVE_XZ
 #include <lzma.h>
 #endif
@@ -12,6 +10,7 @@
 #endif
 
 #include "core/base/limits.h"
+#include "core/base/zlib_memory.h"
 #include "core/input/supplier.h"
 
 enum outcome { GOING_ON, MEMBER_ENDED, DAMAGED, UNSUPPORTED, WINDOW_TOO_LARGE, NO_MEMORY };
@@ -42,25 +41,11 @@ struct codec {
     void (*end)(union codec_state *state);
 };
 
-static void *gzip_allocate(void *context, uInt count, uInt size)
-{
-    (void)context;
-    return memory_alloc(count, size);
-}
-
-static void release(void *context, void *block)
-{
-    (void)context;
-    memory_free(block);
-}
-
 static bool gzip_begin(union codec_state *state, int window_bits)
 {
-    enum { GZIP_WRAPPER = 16 };
     (void)window_bits;
-    state->gzip.zalloc = gzip_allocate;
-    state->gzip.zfree = release;
-    return inflateInit2(&state->gzip, MAX_WBITS + GZIP_WRAPPER) == Z_OK;
+    state->gzip = zlib_new_stream();
+    return inflateInit2(&state->gzip, ZLIB_GZIP_WINDOW) == Z_OK;
 }
 
 static enum outcome gzip_step(union codec_state *state, struct step *step)
@@ -95,7 +80,7 @@ static void *xz_allocate(void *context, size_t count, size_t size)
 static bool xz_begin(union codec_state *state, int window_bits)
 {
     enum { DECODER_BYTES = 1 << 20 };
-    static const lzma_allocator allocator = {xz_allocate, release, NULL};
+    static const lzma_allocator allocator = {xz_allocate, zlib_release, NULL};
     state->xz.allocator = &allocator;
     return lzma_stream_decoder(&state->xz, ((uint64_t)1 << window_bits) + DECODER_BYTES, 0) == LZMA_OK;
 }

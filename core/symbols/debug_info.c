@@ -7,8 +7,12 @@
 #include <dwarf.h>
 #include <elfutils/libdwelf.h>
 
+#include "core/base/compare.h"
 #include "core/base/string_table.h"
 #include "core/symbols/ranges.h"
+
+/* In place of a caller: the function that the linker discarded. */
+#define DISCARDED (NO_ID - 1)
 
 /* A function, or a call that was inlined into another scope. */
 struct scope_die {
@@ -21,6 +25,7 @@ struct compile_unit {
     bool is_indexed;
     VECTOR(struct scope_die) scopes;
     struct ranges scope_ranges;
+    Dwarf_Addr discarded_end; /* below it, libdw has mixed the lines of discarded code with the real ones */
 };
 
 struct debug_info {
@@ -34,13 +39,16 @@ struct debug_info {
 
 /* Indexing */
 
-static bool add_ranges(struct ranges *ranges, Dwarf_Die *die, uint32_t id)
+static bool add_ranges(struct compile_unit *unit, Dwarf_Die *die, struct ranges *ranges, uint32_t id)
 {
     Dwarf_Addr base, start, end;
-    for (ptrdiff_t offset = 0; (offset = dwarf_ranges(die, offset, &base, &start, &end)) > 0;)
+    for (ptrdiff_t offset = 0; (offset = dwarf_ranges(die, offset, &base, &start, &end)) > 0;) {
         /* Linkers move the code that they discard to 0 or 1. */
-        if (start > 1 && !ranges_add(ranges, start, end, id))
+        if (start <= 1)
+            unit->discarded_end = MAX(unit->discarded_end, end);
+        else if (!ranges_add(ranges, start, end, id))
             return false;
+    }
     return true;
 }
 
@@ -52,7 +60,7 @@ static bool index_units(struct debug_info *info)
          offset = next) {
         struct compile_unit unit = {0};
         if (dwarf_offdie(info->dwarf, offset + header_size, &unit.die) &&
-            !(add_ranges(&info->unit_ranges, &unit.die, (uint32_t)info->units.count) &&
+            !(add_ranges(&unit, &unit.die, &info->unit_ranges, (uint32_t)info->units.count) &&
               vector_push(&info->units, unit)))
             return false;
     }
@@ -67,18 +75,49 @@ static bool note_scope(struct compile_unit *unit, struct scope_die *place)
         (!dwarf_hasattr(&place->die, DW_AT_low_pc) && !dwarf_hasattr(&place->die, DW_AT_ranges)))
         return true;
     const struct scope_die scope = {place->die, tag == DW_TAG_subprogram ? NO_ID : place->caller};
-    place->caller = (uint32_t)unit->scopes.count;
-    return add_ranges(&unit->scope_ranges, &place->die, place->caller) && vector_push(&unit->scopes, scope);
+    /* What was inlined there lies at its offset from 0, and so perhaps on top of real code. */
+    if (scope.caller == DISCARDED)
+        return true;
+    const uint32_t id = (uint32_t)unit->scopes.count;
+    const size_t ranges_before = unit->scope_ranges.list.count;
+    if (!add_ranges(unit, &place->die, &unit->scope_ranges, id))
+        return false;
+    place->caller = tag == DW_TAG_subprogram && unit->scope_ranges.list.count == ranges_before ? DISCARDED : id;
+    return vector_push(&unit->scopes, scope);
 }
 
-static bool index_scopes(struct compile_unit *unit)
+static const char *text_attribute(Dwarf_Die *die, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+}
+
+/* With -gsplit-dwarf a unit is a skeleton, and its scopes are in a .dwo file. libdw opens that by itself, with no care
+ * for what it is, so it is asked only after a look. Of the places that it knows, a descriptor that is closed leaves
+ * this one. */
+static Dwarf_Die holder_of_scopes(struct debug_info *info, Dwarf_Die *unit)
+{
+    const char *name = text_attribute(unit, dwarf_hasattr(unit, DW_AT_dwo_name) ? DW_AT_dwo_name : DW_AT_GNU_dwo_name);
+    const char *folder = text_attribute(unit, DW_AT_comp_dir);
+    if (!name || (*name != '/' && (!folder || *folder != '/')))
+        return *unit;
+    text_truncate(&info->path, 0);
+    text_format(&info->path, "%s/%s", *name == '/' ? "" : folder, name);
+    Dwarf_Die split;
+    const bool is_split = !info->path.failed && elf_file_is_split_debug(text_string(&info->path)) &&
+                          dwarf_cu_info(unit->cu, NULL, NULL, NULL, &split, NULL, NULL, NULL) == 0 && split.cu;
+    return is_split ? split : *unit;
+}
+
+static bool index_scopes(struct debug_info *info, struct compile_unit *unit)
 {
     /* Stepping to a sibling may walk all that lies between, so the work grows with the depth. */
     enum { DEEPEST = 500 };
     VECTOR(struct scope_die) waiting = {0};
     struct scope_die next = {.caller = NO_ID};
     Dwarf_Off reached = 0;
-    bool ok = dwarf_child(&unit->die, &next.die) != 0 || vector_push(&waiting, next);
+    Dwarf_Die holder = holder_of_scopes(info, &unit->die);
+    bool ok = dwarf_child(&holder, &next.die) != 0 || vector_push(&waiting, next);
     while (ok && waiting.count > 0) {
         struct scope_die place = waiting.items[--waiting.count];
         /* Damaged links between siblings could lead to a DIE twice. */
@@ -118,9 +157,12 @@ struct debug_info *debug_info_open(Elf *elf, const char *path, struct diag *diag
     if (!diag_allocated(diag, info != NULL))
         return NULL;
     info->dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
-    if (info->dwarf && attach_shared_file(info, path) && diag_allocated(diag, index_units(info)))
+    const bool is_whole = info->dwarf && attach_shared_file(info, path);
+    if (is_whole && diag_allocated(diag, index_units(info)))
         return info;
-    diag_allocated(diag, !info->path.failed);
+    if (diag_allocated(diag, !info->path.failed) && !is_whole && elf_file_has_dwarf(elf))
+        diag_warn(diag, (struct where){path, 0}, "its lines and inlined calls are not shown: %s",
+                  info->dwarf ? "the debug file that it shares with others was not found" : dwarf_errmsg(-1));
     debug_info_close(info);
     return NULL;
 }
@@ -145,12 +187,6 @@ void debug_info_close(struct debug_info *info)
 
 /* Finding */
 
-static const char *text_attribute(Dwarf_Die *die, unsigned name)
-{
-    Dwarf_Attribute attribute;
-    return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
-}
-
 static uint32_t line_attribute(Dwarf_Die *die, unsigned name)
 {
     Dwarf_Attribute attribute;
@@ -163,8 +199,7 @@ static uint32_t line_attribute(Dwarf_Die *die, unsigned name)
 /* A relative path starts at the folder that its unit was compiled in. */
 static struct slice whole_path(struct debug_info *info, Dwarf_Die *unit, const char *path)
 {
-    Dwarf_Attribute attribute;
-    const char *folder = path && *path != '/' ? dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute)) : NULL;
+    const char *folder = path && *path != '/' ? text_attribute(unit, DW_AT_comp_dir) : NULL;
     struct slice relative = slice_of(path);
     if (!folder || *folder != '/')
         return relative;
@@ -218,11 +253,11 @@ bool debug_info_find(struct debug_info *info, uint64_t address, frame_vector *fr
     if (unit_id == NO_ID)
         return true;
     struct compile_unit *unit = &info->units.items[unit_id];
-    if (!unit->is_indexed && !index_scopes(unit))
+    if (!unit->is_indexed && !index_scopes(info, unit))
         return false;
 
     struct symbol_frame frame = {0};
-    Dwarf_Line *line = dwarf_getsrc_die(&unit->die, address);
+    Dwarf_Line *line = address >= unit->discarded_end ? dwarf_getsrc_die(&unit->die, address) : NULL;
     int number;
     if (line && dwarf_lineno(line, &number) == 0 && number > 0) {
         frame.file = whole_path(info, &unit->die, dwarf_linesrc(line, NULL, NULL));

@@ -1,5 +1,4 @@
-/* Every binary and debug file is opened here. libdw's own searches are never used: they can ask a network, and they
- * wait on a FIFO. */
+/* Every binary and debug file is opened here. libdw's own searches can ask a network, and they wait on a FIFO. */
 #include "core/symbols/elf_file.h"
 
 #ifdef HAVE_LIBDW
@@ -78,7 +77,7 @@ Elf_Scn *elf_file_section(Elf *elf, uint32_t type)
     return NULL;
 }
 
-bool elf_file_has_dwarf(Elf *elf)
+static bool has_section(Elf *elf, const char *wanted)
 {
     size_t names;
     GElf_Shdr header;
@@ -87,13 +86,28 @@ bool elf_file_has_dwarf(Elf *elf)
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
         const struct slice name =
             slice_of(gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : "");
-        if ((slice_is(name, ".debug_info") || slice_is(name, ".zdebug_info")) && header.sh_type != SHT_NOBITS)
+        if (slice_is(name, wanted) && header.sh_type != SHT_NOBITS)
             return true;
     }
     return false;
 }
 
+bool elf_file_has_dwarf(Elf *elf)
+{
+    return has_section(elf, ".debug_info") || has_section(elf, ".zdebug_info");
+}
+
 /* Debug files */
+
+bool elf_file_is_split_debug(const char *path)
+{
+    struct stat status;
+    enum binary_problem problem;
+    Elf *elf = elf_file_open(path, &status, &problem);
+    const bool leads_on = elf && (has_section(elf, ".gnu_debugaltlink") || has_section(elf, ".gnu_debugaltlink.dwo"));
+    elf_end(elf);
+    return elf && !leads_on;
+}
 
 /* What a debug file must show: the build id if there is one, or else the checksum. */
 struct debug_search {

@@ -67,9 +67,10 @@ def as_pprof(profile, build_id):
 @pytest.mark.parametrize("compiler, flags", [
     ("gcc", "-O2 -fPIE -pie"), ("gcc", "-O2 -fno-PIE -no-pie"), ("gcc", "-O0 -gdwarf-4 -gz"), ("gcc", "-O2 -flto"),
     ("clang", "-O2 -fPIE -pie"), ("clang", "-O2 -fno-PIE -no-pie -gdwarf-4"),
+    *((compiler, f"-O2 -gsplit-dwarf -gdwarf-{version}") for compiler in ("gcc", "clang") for version in (4, 5)),
 ])
 def test_functions_lines_and_inlined_calls(tmp_path, compiler, flags):
-    call(need(compiler), "-g", *flags.split(), SOURCE, "-o", tmp_path / "shop")
+    call(need(compiler), "-g", *flags.split(), SOURCE, "-o", tmp_path / "shop", cwd=tmp_path)
     profile = record(tmp_path / "shop")
     assert run(profile).err == ""
     assert stack(profile)[-5:] == STACK
@@ -143,6 +144,30 @@ def test_debug_information_that_dwz_shares(program, tmp_path):
     shared.unlink()
     os.mkfifo(shared)
     assert stack(profile, timeout=20)[-1] == "print_stack"
+    assert "shares with others was not found" in run(profile).err
+
+
+def test_a_fifo_in_place_of_a_split_debug_file(tmp_path):
+    call(need("gcc"), "-g", "-O2", "-gsplit-dwarf", SOURCE, "-o", "shop", cwd=tmp_path)
+    profile = record(tmp_path / "shop")
+    [split] = tmp_path.glob("*.dwo")
+    split.unlink()
+    os.mkfifo(split)
+    assert [name.split(".")[0] for name in stack(profile)[-3:]] == ["main", "outer", "print_stack"]
+
+
+@pytest.mark.parametrize("compiler, linker", [("gcc", "bfd"), ("clang", "gold")])
+def test_code_that_the_linker_discarded_lends_no_names_or_lines(compiler, linker, tmp_path):
+    (tmp_path / "shop.c").write_text(SOURCE.read_text() + """
+        static inline __attribute__((always_inline)) void ghost(int n) { if (depth == n) puts("boo"); depth += n; }
+        void unused(void) { %s }""" % "".join(f"ghost({number});" for number in range(300)))
+    need(f"ld.{linker}")
+    call(need(compiler), "-g", "-O2", "-ffunction-sections", "-Wl,--gc-sections", f"-fuse-ld={linker}", "shop.c",
+         "-o", "shop", cwd=tmp_path)
+    profile = record(tmp_path / "shop")
+    assert stack(profile)[-5:] == STACK
+    lines = {row["line"] for row in rows(profile, "--group-by=line") if row["file"].endswith("shop.c")}
+    assert MARKS["outer"] in lines and all(int(line or 0) <= int(MARKS["main"]) for line in lines)
 
 
 def test_a_build_id_decides(program):

@@ -164,3 +164,25 @@ def test_the_program_is_overwritten_while_its_symbols_are_read(tmp_path):
     call(program, cwd=tmp_path)
     assert "main" in figures("calls", "--binary", program, tmp_path / "gmon.out")
     survives_changes(program, ["--binary", program, tmp_path / "gmon.out"], 300 if LONG else 20)
+
+
+SHRINKER = """
+#include <stdlib.h>
+#include <unistd.h>
+/* ncprof calls this of libelf once it has mapped a file. */
+int elf_cntl(void *elf, int command) { return truncate(getenv("SHRINKS"), 0); }
+"""
+
+
+def test_a_mapped_program_shrinks_while_its_symbols_are_read(tmp_path):
+    need_library("libdw")
+    if b"libelf.so" not in Path(NCPROF).read_bytes():
+        pytest.skip("libelf is linked statically")
+    program = compile_c("orchard.c", tmp_path / "orchard", "-pg")
+    call(program, cwd=tmp_path)
+    os.truncate(program, 40 << 20)
+    assert "main" in figures("calls", "--binary", program, tmp_path / "gmon.out")
+    (tmp_path / "shrinker.c").write_text(SHRINKER)
+    env = {"LD_PRELOAD": str(compile_c(tmp_path / "shrinker.c", tmp_path / "shrinker.so", "-shared", "-fPIC")),
+           "SHRINKS": str(program), "ASAN_OPTIONS": "verify_asan_link_order=0"}
+    assert "shrank" in run("--binary", program, tmp_path / "gmon.out", env=env, status=1).err

@@ -145,6 +145,18 @@ def test_a_claimed_count_costs_no_memory(case):
     assert "known format" not in done.err and (done.returncode == 0 or done.err)
 
 
+@pytest.mark.parametrize("symbol", [
+    "_RC1aIC1bFGzzzzzzzzz_EuE", "_ZN1acv" + "T_I" * 50 + "i" + "E" * 50 + "Ev",
+    "_Z1fIiEv" + ("PFv" + "RT_" * 33 + "1aIiE" * 19 + "E") * 20], ids=["lifetimes", "conversion", "templates"])
+def test_a_symbol_that_would_swamp_the_demangler_stays_as_it_is(symbol):
+    assert parse_csv(confined("-", stdin=f"{symbol} 1\n".encode()).out)[0]["function"] == symbol
+
+
+def test_a_name_that_only_looks_like_many_lifetimes_is_demangled():
+    need_library("libiberty")
+    assert parse_csv(confined("-", stdin=b"_RNvC3CFG11push_assign 1\n").out)[0]["function"] == "CFG::push_assign"
+
+
 def test_sixteen_workers_fit():
     lines = b"".join(b"main;%s;f%d 1\n" % (b"x" * 200, number) for number in range(30000))
     copies = 40 if LONG else 12
