@@ -289,7 +289,7 @@ static bool check_unfinished_line(const struct opreport_table *table, struct sli
     const bool is_in_block = table->subject != NO_ID || table->callers.count > 0; /* which has its own warning */
     if (is_kept)
         diag_warn(stream->diag, stream_where(stream), "the last row has no line end, so its name may be cut short");
-    else if (!is_in_block && (is_row || is_digit(*slice_trim(line).data)))
+    else if (!is_in_block && opreport_starts_as_row(line, &table->layout))
         diag_warn_partial(stream->diag, stream_where(stream), "the table ends in the middle of this line");
     return is_kept;
 }

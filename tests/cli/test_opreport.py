@@ -45,6 +45,11 @@ def test_top_rows_among_prose():
     assert run("-", stdin=report).err == ""
 
 
+def test_a_last_line_without_a_newline_is_prose_or_a_cut_row():
+    assert run("-", stdin=text("events.txt") + "\n2 more things to try").err == ""
+    assert "middle of this line" in run("-", stdin=text("details.txt") + "ffffffff810 3 2.").err
+
+
 def test_running_sums_are_not_samples():
     report = "samples  cum. samples  %  cum. %  symbol name\n1 1 25.0000 25.0000 a\n3 4 75.0000 100.000 b\n"
     assert figures("self", "-", stdin=report) == {"a": 1, "b": 3}

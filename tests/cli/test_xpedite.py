@@ -80,6 +80,16 @@ def test_a_last_sample_without_a_newline_counts_if_its_counter_is_whole(tmp_path
     assert "cut off" in run(path, status=1).err
 
 
+def test_a_probe_that_may_have_lost_an_attribute_is_a_step_but_extends_nothing(tmp_path):
+    path = benchmark(tmp_path, "brebsre")
+    appinfo = path / "benchmark/appinfo.txt"
+    appinfo.chmod(0o644)
+    appinfo.write_text(appinfo.read_text().removesuffix(",canResumeTxn\n"))
+    assert ticks(callees("[txn OrderBegin]", "total", path)) == {
+        "OrderBegin -> Wake": 1, "Wake -> OrderEnd": 2, "OrderBegin -> Park": 8}
+    assert "may lack an attribute" in run(path).err
+
+
 def test_no_transaction_runs_across_a_lost_file(tmp_path):
     path = benchmark(tmp_path, "beb")
     [samples] = path.rglob("*.csv")

@@ -109,6 +109,14 @@ static struct slice without_mapping(struct slice text)
     return slice_trim(slice_head(text, slice_find(text, " (tgid:")));
 }
 
+bool opreport_starts_as_row(struct slice line, const struct opreport_layout *layout)
+{
+    uint64_t number;
+    const struct slice first = slice_take_word(&line), second = slice_take_word(&line);
+    return (layout->has_address ? number_parse_hex(first, &number) : number_parse_u64(first, &number)) &&
+           (second.length == 0 || is_digit(*second.data));
+}
+
 bool opreport_parse_row(struct slice line, const struct opreport_layout *layout, struct opreport_row *row)
 {
     *row = (struct opreport_row){.figures = row->figures, .indent = opreport_indent(line)};

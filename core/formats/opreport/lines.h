@@ -31,6 +31,8 @@ struct opreport_row {
 size_t opreport_indent(struct slice line);
 bool opreport_parse_heading(struct slice line, struct opreport_layout *layout);
 bool opreport_parse_row(struct slice line, const struct opreport_layout *layout, struct opreport_row *row);
+/* Whether a line that is no row may be what a cut has left of one. */
+bool opreport_starts_as_row(struct slice line, const struct opreport_layout *layout);
 bool opreport_is_rule(struct slice line);
 
 #endif

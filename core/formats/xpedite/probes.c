@@ -58,9 +58,11 @@ static uint32_t parse_flags(struct slice attributes)
 static void read_probe(struct stream *stream, struct slice line, struct xpedite_probes *probes)
 {
     const struct slice attributes = field_of(line, "Attributes");
-    struct xpedite_probe probe = {field_of(line, "Name"), field_of(line, "File"), 0, parse_flags(attributes)};
-    /* "canStoreData" comes before the attributes that bound a transaction. */
-    const bool is_cut = stream->line_is_unfinished && !slice_ends(attributes, "Txn") && !slice_is(attributes, "None");
+    struct xpedite_probe probe = {
+        .name = field_of(line, "Name"), .file = field_of(line, "File"), .flags = parse_flags(attributes)};
+    probe.may_resume = stream->line_is_unfinished && slice_is(attributes, "canStoreData");
+    const bool is_cut = stream->line_is_unfinished && !slice_ends(attributes, "Txn") && !slice_is(attributes, "None") &&
+                        !probe.may_resume;
     uint64_t id;
     uint64_t return_site;
     if (!number_parse_u64(field_of(line, "Id"), &id) ||
@@ -68,6 +70,8 @@ static void read_probe(struct stream *stream, struct slice line, struct xpedite_
         diag_warn_partial(stream->diag, stream_where(stream), "a probe's line is cut off or damaged, and is left out");
         return;
     }
+    if (probe.may_resume)
+        diag_warn(stream->diag, stream_where(stream), "the last line has no line end, so it may lack an attribute");
     uint64_t number;
     if (number_parse_u64(field_of(line, "Line"), &number) && number <= UINT32_MAX)
         probe.line = (uint32_t)number;
@@ -117,10 +121,11 @@ bool xpedite_read_benchmark(struct source *file, struct xpedite_info *info, stru
 {
     struct stream *stream = source_open(file, STREAM_TEXT, diag);
     for (struct slice value; stream && stream_line(stream, &value);) {
-        if (stream->line_is_unfinished)
-            diag_warn(diag, stream_where(stream), "the last line has no line end, so it may be cut short");
         const struct slice key = slice_trim(slice_take_field(&value, '='));
         struct slice *setting = setting_of(info, key);
+        const bool is_checked_later = setting == &info->nominal_frequency && info->measured_frequency.length > 0;
+        if (stream->line_is_unfinished && !is_checked_later)
+            diag_warn(diag, stream_where(stream), "the last line has no line end, so it may be cut short");
         if (slice_starts(key, "counter#")) /* name,event,user,kernel */
             value = slice_take_field(&value, ',');
         if (setting)

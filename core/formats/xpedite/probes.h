@@ -12,7 +12,8 @@ enum { XPEDITE_MOST_COUNTERS = 15 };
 struct xpedite_probe {
     struct slice name, file;
     uint32_t line;
-    uint32_t flags; /* enum xpedite_flag bits */
+    uint32_t flags;  /* enum xpedite_flag bits */
+    bool may_resume; /* its line may have lost the ",canResumeTxn" that follows "canStoreData" */
 };
 
 struct xpedite_probes {

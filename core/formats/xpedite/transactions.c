@@ -131,9 +131,10 @@ static void close_transaction(struct xpedite_thread *thread, size_t length)
  * is part of that. */
 void xpedite_add_sample(struct xpedite_thread *thread, const struct xpedite_sample *sample)
 {
-    const uint32_t flags = thread->probes->list.items[sample->probe].flags;
+    const struct xpedite_probe *probe = &thread->probes->list.items[sample->probe];
+    const uint32_t flags = probe->flags;
     const bool starts = flags & (XPEDITE_BEGINS | XPEDITE_RESUMES);
-    if (starts && (thread->ended_at || thread->has_stranger))
+    if ((starts || probe->may_resume) && (thread->ended_at || thread->has_stranger))
         close_transaction(thread, thread->ended_at);
     else if (flags & XPEDITE_RESUMES)
         close_transaction(thread, thread->open.count);
