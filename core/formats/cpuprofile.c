@@ -26,14 +26,14 @@ static enum certainty probe(const struct source_head *head)
     return NOT_MINE;
 }
 
-struct document {
+struct v8_document {
     struct v8_content content;
     struct v8_part profile;
     struct v8_trace trace;
     bool is_trace;
 };
 
-static void read_document(struct document *document)
+static void read_document(struct v8_document *document)
 {
     struct v8_content *content = &document->content;
     struct json *json = &content->json;
@@ -62,7 +62,7 @@ static bool refuse(const struct json *json, const char *if_whole, const char *if
     return json_refuse(json, if_not);
 }
 
-static bool build(struct document *document)
+static bool build(struct v8_document *document)
 {
     struct v8_content *content = &document->content;
     const struct json *json = &content->json;
@@ -86,7 +86,7 @@ static bool build(struct document *document)
 
 static bool read_stream(struct reading *reading, struct stream *stream)
 {
-    struct document document = {.content = {.builder = reading->builder, .diag = reading->diag}};
+    struct v8_document document = {.content = {.builder = reading->builder, .diag = reading->diag}};
     json_begin(&document.content.json, stream);
     read_document(&document);
     json_end(&document.content.json);

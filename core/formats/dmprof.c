@@ -4,10 +4,11 @@
 #include "core/formats/dmprof/ledger.h"
 #include "core/formats/load/pieces.h"
 #include "core/formats/shared/dump_names.h"
+#include "core/formats/shared/pasted_text.h"
 
 enum { POLICY_BYTES_LIMIT = 16 << 20 };
 
-struct process {
+struct dumped_process {
     struct reading *reading;
     struct process_files files;
     struct buckets buckets;
@@ -17,22 +18,16 @@ struct process {
     struct ledger ledger;
 };
 
-static bool starts_as_dump(struct slice text)
+static bool is_first_line(struct slice line)
 {
-    enum { LINES_SEARCHED = 4 }; /* a shell's prompt may come first */
-    struct slice line;
-    text = slice_trim_start(text);
-    for (int i = 0; i < LINES_SEARCHED && slice_take_line(&text, &line); i++)
-        if (slice_starts(slice_trim_start(line), DMPROF_SIGNATURE))
-            return true;
-    return false;
+    return slice_starts(line, DMPROF_SIGNATURE);
 }
 
 /* The files that go with dumps have no marks but their names. They are claimed so that "ncprof prefix.*" works. */
 static enum certainty probe(const struct source_head *head)
 {
-    struct slice base = {0};
-    if (starts_as_dump(head->text))
+    struct slice text = head->text, line, base = {0};
+    if (take_opening_line(&text, FEW_STRAY_LINES, is_first_line, &line))
         return SIGNATURE;
     return dmprof_is_companion_name(head->source->name, &base) ? LINES_FIT : NOT_MINE;
 }
@@ -47,7 +42,7 @@ static enum membership membership(const struct source_head *head, struct text *k
     return PART_OF_SERIES;
 }
 
-static bool read_policy(struct process *process, const char *path)
+static bool read_policy(struct dumped_process *process, const char *path)
 {
     struct diag *diag = process->reading->diag;
     struct source *file = source_named(process->reading->files[0]->set, path, diag);
@@ -66,7 +61,7 @@ static bool read_policy(struct process *process, const char *path)
 
 static void parse_dump(struct piece *piece)
 {
-    const struct process *process = piece->context;
+    const struct dumped_process *process = piece->context;
     piece->result = memory_zeroed(1, sizeof(struct dump));
     if (diag_allocated(piece->diag, piece->result != NULL))
         dmprof_parse_dump(piece->result, process->files.dumps.items[piece->index],
@@ -77,7 +72,7 @@ static void parse_dump(struct piece *piece)
 /* The stacks are in the run's builder, so the figures go there too, and not to the piece's. */
 static void enter_dump(struct piece *piece)
 {
-    struct process *process = piece->context;
+    struct dumped_process *process = piece->context;
     struct dump *dump = piece->result;
     if (!dump)
         return;
@@ -93,7 +88,7 @@ static void enter_dump(struct piece *piece)
     memory_free(dump);
 }
 
-static bool read_stacks(struct process *process)
+static bool read_stacks(struct dumped_process *process)
 {
     struct reading *reading = process->reading;
     if (!dmprof_read_buckets(&process->buckets, reading, &process->files.buckets) ||
@@ -101,14 +96,14 @@ static bool read_stacks(struct process *process)
         return false;
     if (!reading->options->policy) {
         dmprof_free_names(&process->names);
-        vector_free(&process->buckets.stacks.addresses); /* the dumps need only the ids of the stacks */
+        vector_free(&process->buckets.stacks.frames); /* the dumps need only the ids of the stacks */
         return true;
     }
     process->components = dmprof_new_components(&process->policy, &process->buckets, &process->names, reading);
     return process->components != NULL;
 }
 
-static bool read_dumps(struct process *process)
+static bool read_dumps(struct dumped_process *process)
 {
     struct reading *reading = process->reading;
     const bool has_buckets = process->files.buckets.count > 0;
@@ -128,7 +123,7 @@ static bool read_dumps(struct process *process)
 
 static bool read_run(struct reading *reading)
 {
-    struct process process = {.reading = reading};
+    struct dumped_process process = {.reading = reading};
     const char *policy = reading->options->policy;
     const bool ok = (!policy || read_policy(&process, policy)) && dmprof_find_files(&process.files, reading) &&
                     read_stacks(&process) && read_dumps(&process);

@@ -1,9 +1,10 @@
 /* Collapsed stacks: one a line, root first, frames parted by ';', and then a number. */
 #include "core/base/compare.h"
-#include "core/base/limits.h"
 #include "core/base/number.h"
 #include "core/formats/load/pieces.h"
+#include "core/formats/shared/pprof_names.h"
 #include "core/formats/shared/py_spy.h"
+#include "core/formats/shared/stack_depth.h"
 
 struct folded_line {
     struct slice stack;
@@ -11,7 +12,7 @@ struct folded_line {
 };
 
 /* A frame of the line before, which the next line mostly repeats since writers sort their stacks. */
-struct known_frame {
+struct previous_frame {
     size_t end; /* just past its ';' */
     node_id node;
 };
@@ -25,7 +26,7 @@ struct folded {
     struct strings frame_texts;
     id_vector site_of_text; /* NO_ID for a frame that is dropped */
     struct slice previous;
-    VECTOR(struct known_frame) known;
+    VECTOR(struct previous_frame) previous_frames;
 };
 
 struct folded_file {
@@ -57,50 +58,45 @@ static bool split_line(struct slice line, bool is_differential, struct folded_li
     return true;
 }
 
-struct census {
+struct line_counts {
     size_t lines, with_value, with_two_values, with_separator;
     size_t with_key; /* as in "summary: 12" */
     bool is_binary;
 };
 
-static struct census count_lines(struct slice text, bool is_whole, size_t most_lines)
+static struct line_counts count_lines(struct slice text, bool is_whole, size_t most_lines)
 {
-    struct census census = {.is_binary = slice_find_byte(slice_head(text, 1024), '\0') != SLICE_NOT_FOUND};
+    struct line_counts counts = {.is_binary = slice_find_byte(slice_head(text, 1024), '\0') != SLICE_NOT_FOUND};
     struct slice line;
-    while (census.lines < most_lines && slice_take_line(&text, &line) && (is_whole || text.length)) {
+    while (counts.lines < most_lines && slice_take_line(&text, &line) && (is_whole || text.length)) {
         struct folded_line parts;
         if (!is_data(line))
             continue;
-        census.lines++;
+        counts.lines++;
         if (!split_line(line, false, &parts))
             continue;
-        census.with_value++;
-        census.with_separator += slice_has(parts.stack, ";");
-        census.with_two_values += split_line(line, true, &parts);
-        census.with_key += slice_ends(slice_take_word(&line), ":");
+        counts.with_value++;
+        counts.with_separator += slice_has(parts.stack, ";");
+        counts.with_two_values += split_line(line, true, &parts);
+        counts.with_key += slice_ends(slice_take_word(&line), ":");
     }
-    return census;
-}
-
-static size_t length_of_whole_lines(struct slice text)
-{
-    const size_t last_end = slice_find_last_byte(text, '\n');
-    return last_end == SLICE_NOT_FOUND ? 0 : last_end + 1;
+    return counts;
 }
 
 static enum certainty probe(const struct source_head *head)
 {
     enum { LINES_TRIED = 200, FRAMES_OF_A_LONG_LINE = 50 };
-    const struct census census = count_lines(head->text, head->is_whole, LINES_TRIED);
-    if (census.is_binary)
+    const struct line_counts counts = count_lines(head->text, head->is_whole, LINES_TRIED);
+    if (counts.is_binary)
         return NOT_MINE;
-    if (census.lines == 0) /* the first stack may be longer than the head */
+    if (counts.lines == 0) /* the first stack may be longer than the head */
         return !head->is_whole && slice_count_byte(head->text, ';') >= FRAMES_OF_A_LONG_LINE ? LAST_RESORT : NOT_MINE;
-    if (census.with_separator)
-        return 2 * census.with_value >= census.lines ? LAST_RESORT : NOT_MINE;
+    if (counts.with_separator)
+        return 2 * counts.with_value >= counts.lines ? LAST_RESORT : NOT_MINE;
     /* Stacks of one frame prove little: the cut head of another format often ends in a number too. */
-    const bool is_cut_head = census.lines == 1 && is_data(slice_from(head->text, length_of_whole_lines(head->text)));
-    return census.with_value == census.lines && census.with_key == 0 && !is_cut_head ? LAST_RESORT : NOT_MINE;
+    const bool is_cut_head =
+        counts.lines == 1 && is_data(slice_from(head->text, slice_through_last(head->text, '\n').length));
+    return counts.with_value == counts.lines && counts.with_key == 0 && !is_cut_head ? LAST_RESORT : NOT_MINE;
 }
 
 /* Removes a final " (file:line)", " (file)" or " (<frozen module>)". */
@@ -120,18 +116,6 @@ static void take_location(struct slice *frame, struct slice *file, uint32_t *lin
     *frame = slice_trim_end(slice_head(*frame, open));
 }
 
-/* google-pprof and jeprof end a name with "<ADDRESS>". */
-static struct slice without_address(struct slice name)
-{
-    enum { SUFFIX_LENGTH = 18 };
-    uint64_t address;
-    if (name.length <= SUFFIX_LENGTH)
-        return name;
-    struct slice suffix = slice_from(name, name.length - SUFFIX_LENGTH);
-    const bool has_one = slice_take(&suffix, "<") && slice_take_end(&suffix, ">") && number_parse_hex(suffix, &address);
-    return has_one ? slice_head(name, name.length - SUFFIX_LENGTH) : name;
-}
-
 static site_id new_site(struct builder *builder, struct slice frame)
 {
     frame = slice_trim(frame);
@@ -143,7 +127,7 @@ static site_id new_site(struct builder *builder, struct slice frame)
     struct function_spec function = {.identity = SAME_FILE};
     struct site_spec site = {0};
     take_location(&frame, &function.file, &site.line);
-    function.name = without_address(frame);
+    function.name = pprof_name_without_address(frame);
     site.function = builder_function(builder, &function);
     return builder_site(builder, &site);
 }
@@ -188,20 +172,19 @@ static node_id node_of(struct folded *self, struct slice stack)
 {
     /* Where a frame ends depends on the byte after it, so that must be shared too. */
     const size_t shared = shared_length(stack, self->previous);
-    while (self->known.count && vector_last(&self->known).end >= shared)
-        self->known.count--;
+    while (self->previous_frames.count && vector_last(&self->previous_frames).end >= shared)
+        self->previous_frames.count--;
     self->previous = stack;
-    struct known_frame frame = self->known.count ? vector_last(&self->known) : (struct known_frame){0, ROOT_NODE};
+    struct previous_frame frame =
+        self->previous_frames.count ? vector_last(&self->previous_frames) : (struct previous_frame){0, ROOT_NODE};
     while (frame.end < stack.length && frame.node != NO_ID) {
         const struct slice rest = slice_from(stack, frame.end);
         const size_t length = frame_length(rest);
         const site_id site = site_of(self, slice_head(rest, length));
-        frame = (struct known_frame){frame.end + length + 1,
-                                     site == NO_ID ? frame.node : builder_node(self->builder, frame.node, site)};
-        if (self->known.count == LIMIT_STACK_DEPTH)
-            diag_fail(self->stream->diag, stream_where(self->stream),
-                      "this stack is deeper than the limit of %d frames", LIMIT_STACK_DEPTH);
-        if (!diag_allocated(self->stream->diag, vector_push(&self->known, frame)) || !diag_ok(self->stream->diag))
+        frame = (struct previous_frame){frame.end + length + 1,
+                                        site == NO_ID ? frame.node : builder_node(self->builder, frame.node, site)};
+        if (!stack_depth_check(self->previous_frames.count + 1, self->stream->diag, stream_where(self->stream)) ||
+            !diag_allocated(self->stream->diag, vector_push(&self->previous_frames, frame)))
             return NO_ID;
     }
     return frame.node == ROOT_NODE ? builder_stack(self->builder, NULL, 0) : frame.node;
@@ -276,7 +259,7 @@ static void read_block(struct piece *piece)
     }
     strings_free(&self.frame_texts);
     vector_free(&self.site_of_text);
-    vector_free(&self.known);
+    vector_free(&self.previous_frames);
 }
 
 static bool read_stream(struct reading *reading, struct stream *stream)
@@ -285,10 +268,10 @@ static bool read_stream(struct reading *reading, struct stream *stream)
     enum { BYTES_TRIED = 1 << 20 };
     const struct slice peeked = stream_peek(stream, BYTES_TRIED + 1), head = slice_head(peeked, BYTES_TRIED);
     /* A last line without its end may have lost a number, so it decides only when it is alone. */
-    struct census census = count_lines(slice_head(head, length_of_whole_lines(head)), true, SIZE_MAX);
-    if (census.with_value == 0)
-        census = count_lines(head, peeked.length <= BYTES_TRIED, SIZE_MAX);
-    struct folded_file file = {.is_differential = census.with_value > 0 && census.with_two_values == census.with_value};
+    struct line_counts counts = count_lines(slice_through_last(head, '\n'), true, SIZE_MAX);
+    if (counts.with_value == 0)
+        counts = count_lines(head, peeked.length <= BYTES_TRIED, SIZE_MAX);
+    struct folded_file file = {.is_differential = counts.with_value > 0 && counts.with_two_values == counts.with_value};
     if (!read_blocks(reading, stream, &(struct piece_plan){.read = read_block, .context = &file}))
         return false;
     if (builder_so_far(reading->builder)->series.count == 0)

@@ -9,8 +9,10 @@
 #include "core/formats/gperftools/heap.h"
 #include "core/formats/gperftools/stacks.h"
 #include "core/formats/shared/dump_names.h"
+#include "core/formats/shared/pasted_text.h"
 
 #define SYMBOLS_HEADING "--- symbol"
+#define WARNING_MARK "%warn" /* of the many lines that tcmalloc may put first */
 
 static const struct {
     const char *heading, *what;
@@ -29,24 +31,21 @@ static const char *foreign_profile(struct slice line)
     return NULL;
 }
 
-static bool is_first_line(struct slice line)
+static bool is_first_line_or_warning(struct slice line)
 {
-    return gperftools_is_heap_header(line) || slice_is(line, SYMBOLS_HEADING) || foreign_profile(line);
+    return gperftools_is_heap_header(line) || slice_is(line, SYMBOLS_HEADING) || foreign_profile(line) ||
+           slice_starts(line, WARNING_MARK);
 }
 
 static enum certainty probe(const struct source_head *head)
 {
-    enum { STRAY_LINES = 3 }; /* such as a shell's prompt */
     if (gperftools_is_cpu_profile(head->bytes) || slice_starts(head->bytes, SYMBOLS_HEADING "\n") ||
         go_text_fits(head->text))
         return SIGNATURE;
     struct slice text = head->text, line;
-    for (int strays = 0; strays <= STRAY_LINES && slice_take_line(&text, &line);) {
-        line = slice_trim(line);
-        if (is_first_line(line))
+    while (take_opening_line(&text, FEW_STRAY_LINES, is_first_line_or_warning, &line))
+        if (!slice_starts(line, WARNING_MARK))
             return SIGNATURE;
-        strays += line.length && !slice_starts(line, "%warn");
-    }
     return NOT_MINE;
 }
 
@@ -79,7 +78,7 @@ static enum membership membership(const struct source_head *head, struct text *k
 
 /* Reading */
 
-static bool read_contents(struct recording *recording, struct stream *stream)
+static bool read_contents(struct gperftools_recording *recording, struct stream *stream)
 {
     struct slice line = {0};
     while (!gperftools_is_cpu_profile(stream_peek(stream, CPU_HEADER_BYTES))) {
@@ -92,13 +91,13 @@ static bool read_contents(struct recording *recording, struct stream *stream)
         if (foreign_profile(line))
             return diag_fail(recording->diag, stream_where(stream), "this is %s, which cannot be read",
                              foreign_profile(line));
-        if (slice_is(line, SYMBOLS_HEADING) && !recording_read_symbols(recording, stream))
+        if (slice_is(line, SYMBOLS_HEADING) && !gperftools_read_symbols(recording, stream))
             return false;
     }
     return gperftools_read_cpu_profile(recording, stream);
 }
 
-static bool read_file(struct recording *recording, struct source *file)
+static bool read_file(struct gperftools_recording *recording, struct source *file)
 {
     id_map_clear(&recording->cost_of_key);
     if (!diag_allocated(recording->diag, vector_push(&recording->dumps, (stack_costs){0})))
@@ -115,10 +114,10 @@ static bool read_file(struct recording *recording, struct source *file)
 }
 
 /* In a series, a dump that cannot be read costs only itself. */
-static bool read_dump(struct recording *recording, struct source *file, bool may_skip)
+static bool read_dump(struct gperftools_recording *recording, struct source *file, bool may_skip)
 {
     struct diag *diag = recording->diag;
-    const enum writer writer = recording->writer;
+    const enum gperftools_writer writer = recording->writer;
     const bool is_later_dump = recording->dumps.count > 0;
     if (read_file(recording, file) && is_later_dump && recording->writer != writer)
         diag_fail(diag, (struct where){file->name, 0}, "it is of another kind than the dumps before it");
@@ -133,7 +132,7 @@ static bool read_dump(struct recording *recording, struct source *file, bool may
 }
 
 /* Sets `is_series` if the files have the names of numbered dumps. */
-static bool read_files(struct recording *recording, const struct reading *reading, bool *is_series)
+static bool read_files(struct gperftools_recording *recording, const struct reading *reading, bool *is_series)
 {
     VECTOR(uint64_t) sequences = {0};
     id_vector order = {0};
@@ -149,11 +148,11 @@ static bool read_files(struct recording *recording, const struct reading *readin
         ok = read_dump(recording, reading->files[order.items[i]], recording->dumps.count > 0 || i + 1 < order.count);
     vector_free(&sequences);
     vector_free(&order);
-    address_tree_finish(&recording->stacks);
+    stack_tree_finish(&recording->stacks);
     return ok;
 }
 
-static bool check_for_stacks(const struct recording *recording, const char *name)
+static bool check_for_stacks(const struct gperftools_recording *recording, const char *name)
 {
     for (size_t i = 0; i < recording->dumps.count; i++)
         if (recording->dumps.items[i].count)
@@ -172,7 +171,7 @@ static bool check_for_stacks(const struct recording *recording, const char *name
 
 /* Figures */
 
-static void add_cpu_figures(const struct recording *recording, const id_vector *node_of_stack)
+static void add_cpu_figures(const struct gperftools_recording *recording, const id_vector *node_of_stack)
 {
     struct builder *builder = recording->builder;
     const struct metric_spec time = {.name = SLICE("time"),
@@ -203,19 +202,17 @@ static void add_cpu_figures(const struct recording *recording, const id_vector *
     builder_advise(builder, ADVICE_TIMELINE, "The CPU profiler of gperftools does not record when a sample was taken.");
 }
 
-static column_id declare_heap_metric(const struct recording *recording, const struct heap_metric *metric)
+static column_id declare_heap_metric(const struct gperftools_recording *recording, const struct heap_metric *metric)
 {
     struct text description = {0};
     if (recording->writer == WRITER_TCMALLOC_GROWTH)
         text_append_string(&description, "What the heap grew by, under the calls that made it grow.");
     else
-        text_format(&description, "%s%s.", metric->description,
+        text_format(&description, "%s%s.", metric->spec.description,
                     recording->period > 1 ? ", estimated from samples" : "");
     diag_allocated(recording->diag, !description.failed);
-    const struct metric_spec spec = {.name = slice_of(metric->name),
-                                     .description = text_string(&description),
-                                     .unit = metric->unit,
-                                     .detail = DETAIL_STACKS};
+    struct metric_spec spec = metric->spec;
+    spec.description = text_string(&description);
     const column_id column = builder_metric(recording->builder, &spec);
     text_free(&description);
     return column;
@@ -229,13 +226,13 @@ static snapshot_id add_snapshot(struct builder *builder, const stack_costs *cost
     return builder_snapshot(builder, &snapshot);
 }
 
-static void add_heap_figures(struct recording *recording, const id_vector *node_of_stack, bool is_series)
+static void add_heap_figures(struct gperftools_recording *recording, const id_vector *node_of_stack, bool is_series)
 {
     struct builder *builder = recording->builder;
-    const size_t metric_count = recording->has_allocations ? COUNT_OF(heap_metrics) : 2;
-    column_id columns[COUNT_OF(heap_metrics)];
+    const size_t metric_count = recording->has_allocations ? AMOUNT_COUNT : LIVE_METRIC_COUNT;
+    column_id columns[AMOUNT_COUNT];
     for (size_t i = 0; i < metric_count; i++)
-        columns[i] = declare_heap_metric(recording, &heap_metrics[i]);
+        columns[i] = declare_heap_metric(recording, &gperftools_heap_metrics[i]);
     for (size_t dump = 0; dump < recording->dumps.count && diag_step(recording->diag, 0); dump++) {
         stack_costs *costs = &recording->dumps.items[dump];
         const snapshot_id snapshot = is_series ? add_snapshot(builder, costs, dump) : NO_ID;
@@ -245,7 +242,7 @@ static void add_heap_figures(struct recording *recording, const id_vector *node_
             for (size_t i = 0; i < costs->count; i++) {
                 const struct stack_cost *cost = &costs->items[i];
                 builder_add(builder, (struct scope){cost->thread, snapshot}, columns[metric], FACT_STACK,
-                            node_of_stack->items[cost->stack], cost->amounts[heap_metrics[metric].amount]);
+                            node_of_stack->items[cost->stack], cost->amounts[gperftools_heap_metrics[metric].amount]);
             }
         }
         builder_pack(builder);
@@ -260,7 +257,7 @@ static void add_heap_figures(struct recording *recording, const id_vector *node_
 
 static bool read_addresses(struct reading *reading)
 {
-    struct recording recording = {.builder = reading->builder, .diag = reading->diag};
+    struct gperftools_recording recording = {.builder = reading->builder, .diag = reading->diag};
     id_vector node_of_stack = {0};
     bool is_series = false;
     if (read_files(&recording, reading, &is_series) && check_for_stacks(&recording, reading->files[0]->name) &&
@@ -271,7 +268,7 @@ static bool read_addresses(struct reading *reading)
             add_heap_figures(&recording, &node_of_stack, is_series);
     }
     vector_free(&node_of_stack);
-    recording_free(&recording);
+    gperftools_free_recording(&recording);
     return diag_ok(reading->diag);
 }
 

@@ -6,11 +6,12 @@
 #include "core/formats/heaptrack/replay.h"
 #include "core/formats/reader.h"
 #include "core/formats/shared/allocator_frames.h"
+#include "core/formats/shared/pasted_text.h"
 #include "core/formats/shared/word_numbers.h"
 
 enum { FIRST_RELEASE = 0x10000, OLDEST_VERSION = 2, NEWEST_VERSION = 3, INLINED_FRAMES_LIMIT = 1024 };
 
-struct frame {
+struct heaptrack_frame {
     site_id site;
     bool is_allocator;
 };
@@ -20,13 +21,13 @@ struct code_address {
     uint32_t first, count;
 };
 
-struct trace {
+struct heaptrack_trace {
     node_id node;
     node_id caller_of_allocator; /* the same stack without any operator new at its end */
 };
 
 /* The lists that count from 1 have an item 0, which stands for none. */
-struct log {
+struct heaptrack_log {
     struct builder *builder;
     struct diag *diag;
     struct stream *stream;
@@ -34,9 +35,9 @@ struct log {
 
     VECTOR(struct slice) strings;
     struct arena string_texts;
-    VECTOR(struct frame) frames;
+    VECTOR(struct heaptrack_frame) frames;
     VECTOR(struct code_address) addresses;
-    VECTOR(struct trace) traces;
+    VECTOR(struct heaptrack_trace) traces;
     struct replay replay;
 
     struct text command;
@@ -59,7 +60,7 @@ static bool take_index(struct slice *fields, size_t count, size_t *index)
     return true;
 }
 
-static bool take_string(const struct log *log, struct slice *fields, struct slice *string)
+static bool take_string(const struct heaptrack_log *log, struct slice *fields, struct slice *string)
 {
     size_t index = 0;
     if (!take_index(fields, log->strings.count, &index))
@@ -70,7 +71,7 @@ static bool take_string(const struct log *log, struct slice *fields, struct slic
 
 /* Each of these reads the fields of one kind of line. It is false if they are wrong, or on failure. */
 
-static bool read_string(struct log *log, struct slice fields)
+static bool read_string(struct heaptrack_log *log, struct slice fields)
 {
     uint64_t length = 0;
     if (log->version >= 3 && !take_field(&fields, &length))
@@ -81,7 +82,7 @@ static bool read_string(struct log *log, struct slice fields)
 }
 
 /* "FUNCTION [FILE LINE]", or nothing. A frame that is followed by another is inlined into that one. */
-static bool read_frame(struct log *log, struct slice *fields, uint64_t address, struct slice module)
+static bool read_frame(struct heaptrack_log *log, struct slice *fields, uint64_t address, struct slice module)
 {
     struct function_spec function = {.module = module, .identity = SAME_MODULE};
     uint64_t line = 0;
@@ -98,11 +99,11 @@ static bool read_frame(struct log *log, struct slice *fields, uint64_t address, 
         .has_address = true,
         .is_inlined = fields->length > 0,
     };
-    const struct frame frame = {builder_site(log->builder, &site), is_operator_new(function.name)};
+    const struct heaptrack_frame frame = {builder_site(log->builder, &site), allocator_is_operator_new(function.name)};
     return diag_allocated(log->diag, vector_push(&log->frames, frame));
 }
 
-static bool read_address(struct log *log, struct slice fields)
+static bool read_address(struct heaptrack_log *log, struct slice fields)
 {
     struct code_address code = {.first = (uint32_t)log->frames.count};
     uint64_t address = 0;
@@ -116,18 +117,18 @@ static bool read_address(struct log *log, struct slice fields)
     return diag_allocated(log->diag, vector_push(&log->addresses, code));
 }
 
-static bool read_trace(struct log *log, struct slice fields)
+static bool read_trace(struct heaptrack_log *log, struct slice fields)
 {
     size_t address = 0, parent = 0;
     if (!take_index(&fields, log->addresses.count, &address) || !take_index(&fields, log->traces.count, &parent))
         return false;
-    struct trace trace = log->traces.items[parent];
+    struct heaptrack_trace trace = log->traces.items[parent];
     if (address == 0)
         trace.node = trace.caller_of_allocator =
             builder_node(log->builder, trace.node, builder_named_site(log->builder, "[unknown]"));
     const struct code_address code = log->addresses.items[address];
     for (uint32_t i = code.count; i-- > 0;) {
-        const struct frame *frame = &log->frames.items[code.first + i];
+        const struct heaptrack_frame *frame = &log->frames.items[code.first + i];
         trace.node = builder_node(log->builder, trace.node, frame->site);
         if (!frame->is_allocator)
             trace.caller_of_allocator = trace.node;
@@ -135,7 +136,7 @@ static bool read_trace(struct log *log, struct slice fields)
     return diag_allocated(log->diag, vector_push(&log->traces, trace));
 }
 
-static bool read_kind(struct log *log, struct slice fields)
+static bool read_kind(struct heaptrack_log *log, struct slice fields)
 {
     uint64_t size = 0;
     size_t trace = 0;
@@ -147,7 +148,7 @@ static bool read_kind(struct log *log, struct slice fields)
     return diag_allocated(log->diag, vector_push(&log->replay.kinds, kind));
 }
 
-static bool read_allocation(struct log *log, struct slice fields)
+static bool read_allocation(struct heaptrack_log *log, struct slice fields)
 {
     size_t kind = 0;
     if (!take_index(&fields, log->replay.kinds.count, &kind) || fields.length)
@@ -156,7 +157,7 @@ static bool read_allocation(struct log *log, struct slice fields)
     return true;
 }
 
-static bool read_release(struct log *log, struct slice fields)
+static bool read_release(struct heaptrack_log *log, struct slice fields)
 {
     size_t kind = 0;
     if (!take_index(&fields, log->replay.kinds.count, &kind) || fields.length)
@@ -168,7 +169,7 @@ static bool read_release(struct log *log, struct slice fields)
     return true;
 }
 
-static bool read_clock(struct log *log, struct slice fields)
+static bool read_clock(struct heaptrack_log *log, struct slice fields)
 {
     uint64_t milliseconds = 0;
     if (!take_field(&fields, &milliseconds))
@@ -179,7 +180,7 @@ static bool read_clock(struct log *log, struct slice fields)
         log->diag, heaptrack_curve_add(&log->replay.heap, (double)log->milliseconds / 1000, log->replay.live_bytes));
 }
 
-static bool read_resident_size(struct log *log, struct slice fields)
+static bool read_resident_size(struct heaptrack_log *log, struct slice fields)
 {
     uint64_t pages = 0;
     if (!take_field(&fields, &pages))
@@ -191,7 +192,7 @@ static bool read_resident_size(struct log *log, struct slice fields)
                                                          (double)pages * (double)log->page_size));
 }
 
-static bool read_machine(struct log *log, struct slice fields)
+static bool read_machine(struct heaptrack_log *log, struct slice fields)
 {
     uint64_t pages = 0;
     if (!take_field(&fields, &log->page_size) || !take_field(&fields, &pages))
@@ -200,14 +201,14 @@ static bool read_machine(struct log *log, struct slice fields)
     return true;
 }
 
-static bool read_command(struct log *log, struct slice fields)
+static bool read_command(struct heaptrack_log *log, struct slice fields)
 {
     text_truncate(&log->command, 0);
     text_append(&log->command, fields);
     return true;
 }
 
-static bool read_attachment(struct log *log, struct slice fields)
+static bool read_attachment(struct heaptrack_log *log, struct slice fields)
 {
     if (fields.length)
         return false;
@@ -217,13 +218,13 @@ static bool read_attachment(struct log *log, struct slice fields)
     return true;
 }
 
-static bool read_suppression(struct log *log, struct slice fields)
+static bool read_suppression(struct heaptrack_log *log, struct slice fields)
 {
     builder_metadata(log->builder, SLICE("suppression (not applied)"), fields);
     return true;
 }
 
-static bool refuse_raw_file(struct log *log, struct slice fields)
+static bool refuse_raw_file(struct heaptrack_log *log, struct slice fields)
 {
     (void)fields;
     return !log->is_in_command &&
@@ -232,7 +233,7 @@ static bool refuse_raw_file(struct log *log, struct slice fields)
                      "it and pipe it through heaptrack_interpret");
 }
 
-typedef bool (*record_reader)(struct log *log, struct slice fields);
+typedef bool (*record_reader)(struct heaptrack_log *log, struct slice fields);
 
 static const record_reader record_readers[UINT8_MAX + 1] = {
     ['s'] = read_string,     ['i'] = read_address,    ['t'] = read_trace,      ['a'] = read_kind,
@@ -273,18 +274,23 @@ static bool parse_version_line(struct slice line, uint64_t *release, uint64_t *v
            (line.length == 0 || take_field(&line, version)) && line.length == 0;
 }
 
+static bool is_version_line(struct slice line)
+{
+    uint64_t release = 0, version = 0;
+    return parse_version_line(line, &release, &version);
+}
+
 /* False if nothing after the line can be trusted: a lost definition would shift the numbers of all later ones. */
-static bool read_line(struct log *log, struct slice line)
+static bool read_line(struct heaptrack_log *log, struct slice line)
 {
     const bool is_record = line.length == 1 || is_blank(line.data[1]);
     const record_reader reader = is_record ? record_readers[(uint8_t)*line.data] : NULL;
-    uint64_t release = 0, version = 0;
     if (reader && reader(log, slice_from(line, 2))) {
         log->is_in_command = reader == read_command;
     } else if (log->is_in_command) {
         text_append_byte(&log->command, ' ');
         text_append(&log->command, line);
-    } else if (reader || parse_version_line(line, &release, &version)) {
+    } else if (reader || is_version_line(line)) {
         diag_warn_partial(log->diag, stream_where(log->stream),
                           "the log is damaged at '%.*s', so it is read only up to there, and 'leaked' is what was "
                           "live then",
@@ -296,7 +302,7 @@ static bool read_line(struct log *log, struct slice line)
     return true;
 }
 
-static void read_records(struct log *log)
+static void read_records(struct heaptrack_log *log)
 {
     struct stream *stream = log->stream;
     for (struct slice line; diag_ok(log->diag) && stream_line(stream, &line);) {
@@ -314,7 +320,7 @@ static void read_records(struct log *log)
                           "is what was live at the cut");
 }
 
-static bool read_version(struct log *log)
+static bool read_version(struct heaptrack_log *log)
 {
     uint64_t release = 0;
     struct slice line = {0};
@@ -331,7 +337,7 @@ static bool read_version(struct log *log)
     return true;
 }
 
-static void report(const struct log *log)
+static void report(const struct heaptrack_log *log)
 {
     bool has_allocations = false;
     for (size_t i = 0; i < log->replay.kinds.count; i++)
@@ -355,9 +361,9 @@ static void report(const struct log *log)
 
 static bool read_stream(struct reading *reading, struct stream *stream)
 {
-    struct log log = {.builder = reading->builder, .diag = reading->diag, .stream = stream};
+    struct heaptrack_log log = {.builder = reading->builder, .diag = reading->diag, .stream = stream};
     if (diag_allocated(log.diag, vector_extend(&log.strings, 1, 0) && vector_extend(&log.addresses, 1, 0) &&
-                                     vector_push(&log.traces, (struct trace){ROOT_NODE, ROOT_NODE})) &&
+                                     vector_push(&log.traces, (struct heaptrack_trace){ROOT_NODE, ROOT_NODE})) &&
         read_version(&log)) {
         read_records(&log);
         report(&log);
@@ -374,16 +380,13 @@ static bool read_stream(struct reading *reading, struct stream *stream)
 
 static enum certainty probe(const struct source_head *head)
 {
-    enum { LINES_SEARCHED = 4 }; /* a shell's prompt may come first */
-    struct slice text = slice_trim_start(head->text), line;
+    struct slice text = head->text, line;
     uint64_t release = 0, version = 0;
-    for (int i = 0; i < LINES_SEARCHED && slice_take_line(&text, &line); i++) {
-        if (!parse_version_line(line, &release, &version))
-            continue;
-        /* "v 12345" is also a folded stack. */
-        return version > 0 || slice_starts(text, "x ") || slice_starts(text, "X ") ? SIGNATURE : NOT_MINE;
-    }
-    return NOT_MINE;
+    if (!take_opening_line(&text, FEW_STRAY_LINES, is_version_line, &line))
+        return NOT_MINE;
+    parse_version_line(line, &release, &version);
+    /* "v 12345" is also a folded stack. */
+    return version > 0 || slice_starts(text, "x ") || slice_starts(text, "X ") ? SIGNATURE : NOT_MINE;
 }
 
 const struct reader reader_heaptrack = {

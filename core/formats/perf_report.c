@@ -9,7 +9,7 @@
 #include "core/formats/shared/pasted_text.h"
 #include "core/formats/shared/perf_words.h"
 
-struct parser {
+struct report_parser {
     struct builder *builder;
     struct stream *stream;
     struct diag *diag;
@@ -42,7 +42,7 @@ static bool has_bare_rows(struct slice rest)
     struct bare_row row;
     size_t count = 0;
     for (struct slice line; count < FEWEST_ROWS && slice_take_line(&rest, &line);)
-        count += report_cut_bare_row(line, &row);
+        count += perf_report_cut_bare_row(line, &row);
     return count == FEWEST_ROWS;
 }
 
@@ -51,7 +51,7 @@ static enum certainty probe(const struct source_head *head)
     return has_headings(head->text) || has_bare_rows(head->text) ? TABLE_IN_TEXT : NOT_MINE;
 }
 
-static bool close_section(struct parser *parser)
+static bool close_section(struct report_parser *parser)
 {
     const bool is_kept =
         parser->open.rows.count && diag_allocated(parser->diag, vector_push(&parser->sections, parser->open));
@@ -63,7 +63,7 @@ static bool close_section(struct parser *parser)
     return diag_ok(parser->diag);
 }
 
-static bool start_table(struct parser *parser, const struct report_layout *layout)
+static bool start_table(struct report_parser *parser, const struct report_layout *layout)
 {
     const struct where where = {parser->stream->name, parser->stream->line - 1};
     if (layout->is_hierarchy)
@@ -80,7 +80,7 @@ static bool start_table(struct parser *parser, const struct report_layout *layou
     return true;
 }
 
-static bool read_comment(struct parser *parser, struct slice comment)
+static bool read_comment(struct report_parser *parser, struct slice comment)
 {
     struct slice rest = comment;
     uint64_t count;
@@ -95,7 +95,7 @@ static bool read_comment(struct parser *parser, struct slice comment)
     return diag_allocated(parser->diag, !parser->heading.failed);
 }
 
-static bool read_row(struct parser *parser, struct slice line)
+static bool read_row(struct report_parser *parser, struct slice line)
 {
     struct report_section *section = &parser->open;
     const struct report_cells cells = perf_report_cut_row(&section->layout, line);
@@ -111,12 +111,12 @@ static bool read_row(struct parser *parser, struct slice line)
 }
 
 /* False at a second table too, of which nothing says what it counts. */
-static bool read_bare_row(struct parser *parser, struct slice line)
+static bool read_bare_row(struct report_parser *parser, struct slice line)
 {
     struct report_section *section = &parser->open;
     const struct where where = stream_where(parser->stream);
     struct bare_row row;
-    if (!report_cut_bare_row(line, &row))
+    if (!perf_report_cut_bare_row(line, &row))
         return true;
     if (section->rows.count && row.first_share > parser->last_bare_share) {
         diag_warn(parser->diag, where, "another table starts here, and is left out: without headings it has no name");
@@ -128,7 +128,7 @@ static bool read_bare_row(struct parser *parser, struct slice line)
     return perf_report_add_row(section, parser->builder, &row.cells, parser->diag, where);
 }
 
-static bool read_line(struct parser *parser, struct slice line)
+static bool read_line(struct report_parser *parser, struct slice line)
 {
     struct report_layout layout;
     if (parser->heading.length && perf_report_parse_layout(text_slice(&parser->heading), line, &layout) &&
@@ -143,7 +143,7 @@ static bool read_line(struct parser *parser, struct slice line)
 
 static bool read_stream(struct reading *reading, struct stream *stream)
 {
-    struct parser parser = {
+    struct report_parser parser = {
         .builder = reading->builder, .stream = stream, .diag = reading->diag, .open = {.event_count = NAN}};
     const struct slice head = slice_head(stream_peek(stream, SOURCE_HEAD_SIZE), SOURCE_HEAD_SIZE);
     parser.has_headings = has_headings(head) || !has_bare_rows(head);

@@ -1,10 +1,11 @@
 /* pprof's profile.proto, which Go and many continuous profilers write. */
 #include <inttypes.h>
 
-#include "core/base/limits.h"
+#include "core/base/find_or_add.h"
 #include "core/formats/pprof/locations.h"
 #include "core/formats/pprof/metrics.h"
 #include "core/formats/shared/allocator_frames.h"
+#include "core/formats/shared/stack_depth.h"
 #include "core/formats/shared/stack_tree.h"
 
 enum { FEWEST_MESSAGES_OF_A_PART = 3, SAMPLES_PER_STEP = 4096, MOST_NUMBERS_OF_A_LABEL = 1000 };
@@ -65,7 +66,8 @@ struct sample_reader {
     VECTOR(struct id_map) numbers_of_key;
 
     /* Of the sample in hand. */
-    id_vector stack, sites; /* positions of locations, and what they stand for; leaf first */
+    frame_vector stack; /* positions of locations, leaf first */
+    id_vector sites;    /* what they stand for, likewise */
     double_vector values;
     VECTOR(struct slice) labels;
     struct text label_text;
@@ -111,8 +113,7 @@ static bool parse_sample(struct sample_reader *reader, struct slice sample)
 
 static bool check_depth(const struct sample_reader *reader, size_t depth)
 {
-    return depth <= LIMIT_STACK_DEPTH ||
-           diag_fail(reader->diag, reader->tables->where, "a stack passes the limit of %d frames", LIMIT_STACK_DEPTH);
+    return stack_depth_check(depth, reader->diag, reader->tables->where);
 }
 
 /* Without the allocator's frames. NO_ID on failure. */
@@ -121,11 +122,11 @@ static node_id node_of_heap_sample(struct sample_reader *reader)
     id_vector *sites = &reader->sites;
     sites->count = 0;
     for (size_t i = 0; i < reader->stack.count; i++) {
-        const struct pprof_run run = pprof_location_sites(&reader->locations, reader->stack.items[i]);
-        if (!check_depth(reader, sites->count + run.count) ||
-            !diag_allocated(reader->diag, vector_reserve(sites, run.count)))
+        const struct site_span span = pprof_location_sites(&reader->locations, (uint32_t)reader->stack.items[i]);
+        if (!check_depth(reader, sites->count + span.count) ||
+            !diag_allocated(reader->diag, vector_reserve(sites, span.count)))
             return NO_ID;
-        for (uint32_t at = run.first; at < run.first + run.count; at++)
+        for (uint32_t at = span.first + span.count; at-- > span.first;)
             sites->items[sites->count++] = reader->locations.sites.items[at];
     }
     const size_t dropped = allocator_frames_count(&reader->allocator, reader->builder, sites->items, sites->count);
@@ -135,32 +136,26 @@ static node_id node_of_heap_sample(struct sample_reader *reader)
 
 static bool build_next_stack(struct sample_reader *reader)
 {
-    const struct stack_link link = stack_tree_link(&reader->stacks, (uint32_t)reader->built.count);
-    const struct pprof_run run = pprof_location_sites(&reader->locations, link.frame);
-    struct built_stack built = reader->built.items[link.parent];
-    if (!check_depth(reader, (size_t)built.depth + run.count))
+    const size_t stack = reader->built.count;
+    const struct site_span span =
+        pprof_location_sites(&reader->locations, (uint32_t)reader->stacks.frames.items[stack]);
+    struct built_stack built = reader->built.items[reader->stacks.parents.items[stack]];
+    if (!check_depth(reader, (size_t)built.depth + span.count))
         return false;
-    built.depth += run.count;
-    for (uint32_t i = run.count; i-- > 0;)
-        built.node = builder_node(reader->builder, built.node, reader->locations.sites.items[run.first + i]);
+    built.depth += span.count;
+    built.node = site_span_below(reader->builder, built.node, &reader->locations.sites, span);
     return diag_allocated(reader->diag, vector_push(&reader->built, built));
 }
 
-/* Only what is new of the stack is built. Turns the locations round. NO_ID on failure. */
+/* Only what is new of the stack is built. NO_ID on failure. */
 static node_id node_of_sample(struct sample_reader *reader)
 {
-    uint32_t *path = reader->stack.items;
     const size_t depth = reader->stack.count;
     if (depth == 0)
         return builder_stack(reader->builder, NULL, 0);
-    for (size_t i = 0; i < depth / 2; i++) {
-        const uint32_t inner = path[i];
-        path[i] = path[depth - 1 - i];
-        path[depth - 1 - i] = inner;
-    }
     if (!check_depth(reader, depth))
         return NO_ID;
-    const uint32_t stack = stack_tree_path(&reader->stacks, path, depth);
+    const uint32_t stack = stack_tree_add(&reader->stacks, reader->stack.items, depth);
     if (!diag_allocated(reader->diag, stack != NO_ID && vector_extend(&reader->built, 1, 0)))
         return NO_ID;
     while (reader->built.count <= stack)
@@ -172,9 +167,8 @@ static node_id node_of_sample(struct sample_reader *reader)
 /* Numbers that differ from sample to sample, such as times and ids of spans, would make every stack a new one. */
 static bool admits_number(struct sample_reader *reader, const struct wire_numbers *label)
 {
-    const uint32_t key =
-        id_map_intern(&reader->numeric_keys, label->of[LABEL_KEY], (uint32_t)reader->numbers_of_key.count);
-    if (!diag_allocated(reader->diag, key != NO_ID && vector_extend(&reader->numbers_of_key, (size_t)key + 1, 0)))
+    const uint32_t key = find_or_add_by_number(&reader->numbers_of_key, &reader->numeric_keys, label->of[LABEL_KEY], 0);
+    if (!diag_allocated(reader->diag, key != NO_ID))
         return false;
     struct id_map *numbers = &reader->numbers_of_key.items[key];
     return id_map_get(numbers, label->of[LABEL_NUMBER]) != NO_ID ||

@@ -106,19 +106,19 @@ static bool build_nodes(const struct speedscope_document *document, id_vector *n
     id_vector sites = {0};
     const bool has_memory = vector_extend(&sites, document->frames.count, 0xff) && vector_extend(nodes, count, 0);
     for (uint32_t stack = 1; has_memory && stack < count; stack++) {
-        const struct stack_link link = stack_tree_link(&document->stacks, stack);
-        const node_id parent = nodes->items[stack] = nodes->items[link.parent];
-        if (link.frame >= sites.count) {
+        const uint64_t number = document->stacks.frames.items[stack];
+        const node_id parent = nodes->items[stack] = nodes->items[document->stacks.parents.items[stack]];
+        if (number >= sites.count) {
             diag_warn(document->diag, (struct where){document->json.stream->name, 0},
                       "a stack names a frame that the file does not have; its cost goes to the caller");
             continue;
         }
-        const struct speedscope_frame *frame = &document->frames.items[link.frame];
+        const struct speedscope_frame *frame = &document->frames.items[number];
         if (!is_function(text_of(document, frame->name), parent == ROOT_NODE))
             continue;
-        if (sites.items[link.frame] == NO_ID)
-            sites.items[link.frame] = site_of(document, frame);
-        nodes->items[stack] = builder_node(document->builder, parent, sites.items[link.frame]);
+        if (sites.items[number] == NO_ID)
+            sites.items[number] = site_of(document, frame);
+        nodes->items[stack] = builder_node(document->builder, parent, sites.items[number]);
     }
     vector_free(&sites);
     return has_memory;

@@ -142,7 +142,7 @@ static void read_times(struct v8_content *content, bool are_deltas)
             before = time;
 }
 
-bool v8_read_member(struct v8_content *content, struct v8_part *part, struct slice key)
+void v8_read_member(struct v8_content *content, struct v8_part *part, struct slice key)
 {
     if (slice_is(key, "nodes")) {
         read_nodes(content);
@@ -158,10 +158,7 @@ bool v8_read_member(struct v8_content *content, struct v8_part *part, struct sli
         read_number(&content->json, &part->start_time);
     } else if (slice_is(key, "endTime")) {
         read_number(&content->json, &part->end_time);
-    } else {
-        return false;
     }
-    return true;
 }
 
 void v8_read_profile(struct v8_content *content, struct v8_part *part)

@@ -44,8 +44,8 @@ struct v8_content {
 };
 
 struct v8_part v8_begin_part(const struct v8_content *content);
-/* Reads the value if `key` is a member of a profile, and says whether it is. */
-bool v8_read_member(struct v8_content *content, struct v8_part *part, struct slice key);
+/* Reads the value if `key` is a member of a profile. */
+void v8_read_member(struct v8_content *content, struct v8_part *part, struct slice key);
 /* Reads the next value, an object of such members. */
 void v8_read_profile(struct v8_content *content, struct v8_part *part);
 void v8_end_part(const struct v8_content *content, struct v8_part *part);

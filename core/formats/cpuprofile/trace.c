@@ -6,10 +6,10 @@
 #include "core/base/sort.h"
 #include "core/formats/cpuprofile/figures.h"
 
-enum event_kind { EVENT_OTHER, EVENT_THREAD_NAME, EVENT_PROFILE_START, EVENT_PROFILE_CHUNK, EVENT_WHOLE_PROFILE };
+enum trace_event_kind { EVENT_OTHER, EVENT_THREAD_NAME, EVENT_PROFILE_START, EVENT_PROFILE_CHUNK, EVENT_WHOLE_PROFILE };
 
 struct trace_event {
-    enum event_kind kind;
+    enum trace_event_kind kind;
     uint32_t pid, tid, id; /* in `words` */
     uint32_t profile;      /* once they are sorted out */
     double time;
@@ -23,7 +23,7 @@ struct trace_profile {
 
 typedef VECTOR(struct trace_profile) profile_list;
 
-static enum event_kind read_kind(struct json *json)
+static enum trace_event_kind read_kind(struct json *json)
 {
     static const char *const names[] = {
         [EVENT_THREAD_NAME] = "thread_name",
@@ -35,7 +35,7 @@ static enum event_kind read_kind(struct json *json)
     if (json_string(json, &name))
         for (size_t kind = EVENT_THREAD_NAME; kind < COUNT_OF(names); kind++)
             if (slice_is(name, names[kind]))
-                return (enum event_kind)kind;
+                return (enum trace_event_kind)kind;
     return EVENT_OTHER;
 }
 

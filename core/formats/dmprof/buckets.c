@@ -4,6 +4,7 @@
 #include "core/base/limits.h"
 #include "core/base/number.h"
 #include "core/formats/load/pieces.h"
+#include "core/formats/shared/address_list.h"
 
 enum { SMALL_IDS = 1 << 21, BLOCK_SIZE = 256 << 10 };
 
@@ -14,9 +15,9 @@ struct bucket_line {
     struct slice type_words; /* empty without type profiling */
 };
 
-struct parsed_block {
+struct bucket_block {
     VECTOR(struct bucket_line) lines;
-    address_vector addresses; /* of one line after another */
+    frame_vector addresses; /* of one line after another */
     struct arena texts;
 };
 
@@ -33,7 +34,7 @@ static struct slice take_type_words(struct slice *line)
     return slice_between(address.data, name.data + name.length);
 }
 
-static bool parse_line(struct parsed_block *block, struct slice line, struct stream *stream)
+static bool parse_line(struct bucket_block *block, struct slice line, struct stream *stream)
 {
     struct bucket_line parsed = {0};
     const size_t first = block->addresses.count;
@@ -58,7 +59,7 @@ static bool parse_line(struct parsed_block *block, struct slice line, struct str
 
 static void parse_block(struct piece *piece)
 {
-    struct parsed_block *block = memory_zeroed(1, sizeof *block);
+    struct bucket_block *block = memory_zeroed(1, sizeof *block);
     piece->result = block;
     bool ok = block != NULL;
     for (struct slice line; ok && stream_line(piece->stream, &line);) {
@@ -90,7 +91,7 @@ static bool add_bucket(struct buckets *buckets, const struct bucket_line *line, 
 {
     const uint32_t place = (uint32_t)buckets->list.count;
     const struct bucket bucket = {
-        .stack = address_tree_add(&buckets->stacks, addresses, line->depth),
+        .stack = stack_tree_add(&buckets->stacks, addresses, line->depth),
         .type = line->type_words.length ? intern_type(buckets, line->type_words) : NO_ID,
         .kind = (uint8_t)line->kind,
     };
@@ -107,7 +108,7 @@ static bool add_bucket(struct buckets *buckets, const struct bucket_line *line, 
 
 static void join_block(struct piece *piece)
 {
-    struct parsed_block *block = piece->result;
+    struct bucket_block *block = piece->result;
     if (!block)
         return;
     size_t first = 0;
@@ -127,7 +128,7 @@ bool dmprof_read_buckets(struct buckets *buckets, struct reading *reading, const
 {
     const struct piece_plan plan = {
         .read = parse_block, .join = join_block, .context = buckets, .most_workers = 2, .block_size = BLOCK_SIZE};
-    const struct bucket unlisted = {.stack = address_tree_add(&buckets->stacks, NULL, 0), .type = NO_ID};
+    const struct bucket unlisted = {.stack = stack_tree_add(&buckets->stacks, NULL, 0), .type = NO_ID};
     diag_allocated(reading->diag, unlisted.stack != NO_ID && vector_push(&buckets->list, unlisted));
     for (size_t i = 0; i < files->count && diag_ok(reading->diag); i++) {
         struct stream *stream = source_open(files->items[i], STREAM_TEXT, reading->diag);
@@ -135,14 +136,14 @@ bool dmprof_read_buckets(struct buckets *buckets, struct reading *reading, const
             read_blocks(reading, stream, &plan);
         stream_close(stream);
     }
-    address_tree_finish(&buckets->stacks);
+    stack_tree_finish(&buckets->stacks);
     return diag_ok(reading->diag);
 }
 
 void dmprof_free_buckets(struct buckets *buckets)
 {
     vector_free(&buckets->list);
-    address_tree_free(&buckets->stacks);
+    stack_tree_free(&buckets->stacks);
     vector_free(&buckets->types);
     strings_free(&buckets->type_words);
     vector_free(&buckets->by_small_id);

@@ -3,7 +3,7 @@
 #define NCPROF_FORMATS_DMPROF_BUCKETS_H
 
 #include "core/formats/reader.h"
-#include "core/formats/shared/address_tree.h"
+#include "core/formats/shared/stack_tree.h"
 
 enum bucket_kind {
     KIND_UNSTATED, /* versions 3 and 4 tell it by the section that a row is in */
@@ -15,7 +15,7 @@ enum bucket_kind {
 enum mmap_owner { OWNER_PROGRAM, OWNER_ALLOCATOR, OWNER_PROFILER };
 
 struct bucket {
-    uint32_t stack; /* in the address tree */
+    uint32_t stack; /* in the stack tree */
     uint32_t type;  /* in `types`; NO_ID without type profiling */
     node_id node;   /* this and the owner are set when the addresses are named */
     uint8_t owner;  /* enum mmap_owner */
@@ -32,7 +32,7 @@ enum { UNLISTED_BUCKET = 0 };
 
 struct buckets {
     VECTOR(struct bucket) list;
-    struct address_tree stacks;
+    struct stack_tree stacks;
     VECTOR(struct bucket_type) types;
     struct strings type_words;
     id_vector by_small_id; /* writers count from 0, so real ids index this */

@@ -97,7 +97,7 @@ static node_id labelled(const struct components *components, node_id stack, uint
 static void find_clues(struct piece *piece)
 {
     const struct components *components = piece->context;
-    const struct places *code = &components->names->code;
+    const struct dmprof_places *code = &components->names->code;
     struct policy_matcher *matcher = dmprof_new_matcher(components->policy, piece->diag);
     struct text text = {0};
     const size_t first = piece->index * ITEMS_PER_PIECE;
@@ -117,11 +117,11 @@ static void find_clues(struct piece *piece)
 static clue_set spell_stack(const struct components *components, uint32_t stack, enum place_text which,
                             struct text *out)
 {
-    const struct address_tree *stacks = &components->buckets->stacks;
-    const struct places *code = &components->names->code;
+    const struct stack_tree *stacks = &components->buckets->stacks;
+    const struct dmprof_places *code = &components->names->code;
     clue_set clues = stack == EMPTY_STACK ? ~(clue_set)0 : 0; /* a clue may match the empty text */
     while (stack != EMPTY_STACK) {
-        const uint32_t place = id_map_get(&code->by_address, stacks->addresses.items[stack]);
+        const uint32_t place = id_map_get(&code->by_address, stacks->frames.items[stack]);
         dmprof_frame_text(&code->list.items[place], which, out);
         clues |= components->clues[place][which];
         stack = stacks->parents.items[stack];
@@ -175,7 +175,7 @@ static bool place_malloc_buckets(struct components *components)
 {
     const struct buckets *buckets = components->buckets;
     id_vector component_of_stack = {0}; /* of its typed buckets */
-    diag_allocated(components->diag, vector_extend(&component_of_stack, buckets->stacks.parents.count, 0xff));
+    diag_allocated(components->diag, vector_extend(&component_of_stack, stack_tree_count(&buckets->stacks), 0xff));
     components->placements[UNLISTED_BUCKET].component = component_named(components, SLICE("no-bucket"));
     for (size_t i = 0; i < buckets->list.count && diag_ok(components->diag); i++) {
         const struct bucket *bucket = &buckets->list.items[i];
@@ -344,7 +344,7 @@ static void enter_unhooked_statistics(struct components *components, struct acco
     struct text name = {0};
     struct slice kind = {0};
     for (size_t i = 0; i < account->dump->statistics.count; i++) {
-        const struct statistic *statistic = &account->dump->statistics.items[i];
+        const struct dump_statistic *statistic = &account->dump->statistics.items[i];
         if (!dmprof_is_unhooked_statistic(statistic, &kind) || (statistic->size.vss == 0 && statistic->size.rss == 0))
             continue;
         text_truncate(&name, 0);

@@ -8,19 +8,19 @@
 
 enum { OLDEST_VERSION = 3, NEWEST_VERSION = 6 };
 
-struct parser {
+struct dump_parser {
     struct dump *dump;
     struct stream *stream;
     const struct buckets *buckets;
     enum dump_parts parts;
-    const struct section *section; /* NULL in an unknown one */
+    const struct dump_section *section; /* NULL in an unknown one */
     bool has_rows_section, lacks_region_sizes;
 };
 
-struct section {
+struct dump_section {
     const char *heading;
-    bool (*parse_line)(struct parser *parser, struct slice line); /* false when memory runs out */
-    enum bucket_kind kind;                                        /* of its rows */
+    bool (*parse_line)(struct dump_parser *parser, struct slice line); /* false when memory runs out */
+    enum bucket_kind kind;                                             /* of its rows */
 };
 
 static bool keep(struct dump *dump, struct slice *text)
@@ -70,7 +70,7 @@ static bool parse_time(struct slice text, double *milliseconds)
     return true;
 }
 
-static bool parse_meta(struct parser *parser, struct slice line)
+static bool parse_meta(struct dump_parser *parser, struct slice line)
 {
     struct dump *dump = parser->dump;
     struct meta_line meta = {0};
@@ -87,7 +87,7 @@ static bool parse_meta(struct parser *parser, struct slice line)
 }
 
 /* "START - END [un]hooked [KIND] COMMITTED / VIRTUAL [@ ID]" */
-static bool parse_region(struct parser *parser, struct slice line)
+static bool parse_region(struct dump_parser *parser, struct slice line)
 {
     struct dump *dump = parser->dump;
     struct slice range, rest;
@@ -108,7 +108,7 @@ static bool parse_region(struct parser *parser, struct slice line)
     return vector_push(&dump->regions, region);
 }
 
-static bool parse_mmap_list(struct parser *parser, struct slice line)
+static bool parse_mmap_list(struct dump_parser *parser, struct slice line)
 {
     struct mapping mapping;
     if (parser->parts == DUMP_FIGURES || slice_starts(line, "PF:"))
@@ -118,18 +118,18 @@ static bool parse_mmap_list(struct parser *parser, struct slice line)
     return parser->parts == DUMP_MAPPINGS || parse_region(parser, line);
 }
 
-static bool parse_statistic(struct parser *parser, struct slice line)
+static bool parse_statistic(struct dump_parser *parser, struct slice line)
 {
     int64_t rss = 0, vss = 0;
     if (!number_parse_i64(slice_take_last_word(&line), &rss) || !number_parse_i64(slice_take_last_word(&line), &vss))
         return true;
-    struct statistic statistic = {slice_trim(line), {(double)vss, (double)rss}};
+    struct dump_statistic statistic = {slice_trim(line), {(double)vss, (double)rss}};
     return statistic.name.length == 0 ||
            (keep(parser->dump, &statistic.name) && vector_push(&parser->dump->statistics, statistic));
 }
 
 /* "VIRTUAL COMMITTED ALLOCS FREES @ ID" */
-static bool parse_row(struct parser *parser, struct slice line)
+static bool parse_row(struct dump_parser *parser, struct slice line)
 {
     if (is_letter(*line.data))
         return true; /* the heading */
@@ -168,7 +168,7 @@ static size_t read_plain_row(const char *text, uint32_t figures[ROW_FIGURES], ui
 }
 
 /* Takes such rows straight from the buffer. The first other line is left for parse_row(). */
-static bool take_plain_rows(struct parser *parser)
+static bool take_plain_rows(struct dump_parser *parser)
 {
     struct stream *stream = parser->stream;
     struct rows *rows = &parser->dump->rows[parser->section->kind];
@@ -189,7 +189,7 @@ static bool take_plain_rows(struct parser *parser)
     return false;
 }
 
-static const struct section sections[] = {
+static const struct dump_section sections[] = {
     {"META:", parse_meta, KIND_UNSTATED},
     {"MMAP_LIST:", parse_mmap_list, KIND_UNSTATED},
     {"GLOBAL_STATS:", parse_statistic, KIND_UNSTATED},
@@ -209,7 +209,7 @@ static bool is_heading(struct slice line)
     return true;
 }
 
-static const struct section *section_headed(struct slice heading)
+static const struct dump_section *section_headed(struct slice heading)
 {
     for (size_t i = 0; i < COUNT_OF(sections); i++)
         if (slice_is(heading, sections[i].heading))
@@ -217,12 +217,12 @@ static const struct section *section_headed(struct slice heading)
     return NULL;
 }
 
-static bool is_in_rows(const struct parser *parser)
+static bool is_in_rows(const struct dump_parser *parser)
 {
     return parser->section && parser->section->parse_line == parse_row;
 }
 
-static bool parse_sections(struct parser *parser)
+static bool parse_sections(struct dump_parser *parser)
 {
     struct stream *stream = parser->stream;
     for (struct slice line; stream_line(stream, &line);) {
@@ -264,7 +264,7 @@ static const char *parse_first_line(struct dump *dump, struct stream *stream)
 bool dmprof_parse_dump(struct dump *dump, struct source *file, enum dump_parts parts, const struct buckets *buckets,
                        struct diag *diag)
 {
-    struct parser parser = {dump, source_open(file, STREAM_TEXT, diag), buckets, parts, NULL, false, false};
+    struct dump_parser parser = {dump, source_open(file, STREAM_TEXT, diag), buckets, parts, NULL, false, false};
     dump->name = file->name;
     if (!parser.stream)
         return false;
@@ -303,7 +303,7 @@ const struct footprint *dmprof_statistic(const struct dump *dump, const char *na
     return NULL;
 }
 
-bool dmprof_is_unhooked_statistic(const struct statistic *statistic, struct slice *kind)
+bool dmprof_is_unhooked_statistic(const struct dump_statistic *statistic, struct slice *kind)
 {
     *kind = statistic->name;
     return slice_take(kind, "nonprofiled-") && !slice_is(*kind, "total");

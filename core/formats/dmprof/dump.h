@@ -37,7 +37,7 @@ struct region {
     struct footprint size;
 };
 
-struct statistic {
+struct dump_statistic {
     struct slice name;
     struct footprint size;
 };
@@ -59,7 +59,7 @@ struct dump {
 
     struct mappings mappings;
     VECTOR(struct region) regions; /* empty if the writer gave no sizes */
-    VECTOR(struct statistic) statistics;
+    VECTOR(struct dump_statistic) statistics;
     struct rows rows[KIND_MMAP + 1]; /* by the kind that their section states */
     struct arena texts;
 };
@@ -78,6 +78,6 @@ void dmprof_free_dump(struct dump *dump);
 /* A row of GLOBAL_STATS by its name in version 4 and later, or NULL. */
 const struct footprint *dmprof_statistic(const struct dump *dump, const char *name);
 /* KIND, if the row is "nonprofiled-KIND" and not the total of those. */
-bool dmprof_is_unhooked_statistic(const struct statistic *statistic, struct slice *kind);
+bool dmprof_is_unhooked_statistic(const struct dump_statistic *statistic, struct slice *kind);
 
 #endif

@@ -33,10 +33,10 @@ static bool ends_with_pid(struct slice base)
 }
 
 /* COMPANION_COUNT if it is none. */
-static enum companion companion_named(const char *name, struct slice *base)
+static enum companion_file companion_named(const char *name, struct slice *base)
 {
     *base = name_without_compression(slice_of(name));
-    enum companion companion = COMPANION_MAPS;
+    enum companion_file companion = COMPANION_MAPS;
     while (companion < COMPANION_COUNT && !slice_take_end(base, companion_suffixes[companion]))
         companion++;
     return companion;
@@ -75,7 +75,7 @@ static bool consider_neighbour(struct process_files *files, struct source *entry
     struct slice base = {0};
     if (is_numbered(entry->base, ".buckets", &base))
         return entry->is_folder || !slice_equal(base, files->base) || vector_push(&files->buckets, entry);
-    const enum companion companion = companion_named(entry->base, &base);
+    const enum companion_file companion = companion_named(entry->base, &base);
     if (companion != COMPANION_COUNT && slice_equal(base, files->base) &&
         entry->is_folder == (companion == COMPANION_SYMMAP))
         files->companions[companion] = entry;

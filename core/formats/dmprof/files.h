@@ -4,7 +4,7 @@
 
 #include "core/formats/reader.h"
 
-enum companion {
+enum companion_file {
     COMPANION_MAPS,
     COMPANION_FUNCTION_CACHE,
     COMPANION_OLD_FUNCTION_CACHE,

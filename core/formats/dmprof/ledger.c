@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+#include "core/formats/shared/metric_table.h"
+
 /* The writer lists no bucket that holds this little. */
 enum { LARGEST_UNLISTED_BUCKET = 64 };
 
@@ -22,31 +24,23 @@ static const char *const column_names[DMPROF_COLUMNS] = {
 };
 
 static const struct metric_plan {
-    const char *name, *companion, *description;
-    enum unit unit;
+    struct metric_spec spec;
     unsigned column_count;
     enum dmprof_column columns[3];
 } metric_plans[] = {
-    {"rss",
-     "vss",
-     "Resident or swapped memory of the whole process.",
-     UNIT_BYTES,
+    {STACK_METRIC("rss", UNIT_BYTES, "Resident or swapped memory of the whole process.", .companion = "vss"),
      3,
      {PARTS_RSS, MALLOC_RSS, MMAP_RSS}},
-    {"vss", "rss", "Address space of the whole process.", UNIT_BYTES, 3, {PARTS_VSS, MALLOC_VSS, MMAP_VSS}},
-    {"malloc", NULL, "Resident or swapped bytes of the blocks from malloc.", UNIT_BYTES, 1, {MALLOC_RSS}},
-    {"mmap",
-     NULL,
-     "Resident or swapped bytes from mmap, tcmalloc's own too.",
-     UNIT_BYTES,
+    {STACK_METRIC("vss", UNIT_BYTES, "Address space of the whole process.", .companion = "rss"),
+     3,
+     {PARTS_VSS, MALLOC_VSS, MMAP_VSS}},
+    {STACK_METRIC("malloc", UNIT_BYTES, "Resident or swapped bytes of the blocks from malloc."), 1, {MALLOC_RSS}},
+    {STACK_METRIC("mmap", UNIT_BYTES, "Resident or swapped bytes from mmap, tcmalloc's own too."),
      2,
      {MMAP_RSS, INNER_MMAP_RSS}},
-    {"heap", NULL, "Live bytes from malloc, resident or not.", UNIT_BYTES, 1, {MALLOC_VSS}},
-    {"blocks", NULL, "Live blocks from malloc.", UNIT_COUNT, 1, {MALLOC_BLOCKS}},
-    {"allocations",
-     NULL,
-     "Calls of malloc so far, but not by stacks that have freed everything.",
-     UNIT_COUNT,
+    {STACK_METRIC("heap", UNIT_BYTES, "Live bytes from malloc, resident or not."), 1, {MALLOC_VSS}},
+    {STACK_METRIC("blocks", UNIT_COUNT, "Live blocks from malloc."), 1, {MALLOC_BLOCKS}},
+    {STACK_METRIC("allocations", UNIT_COUNT, "Calls of malloc so far, but not by stacks that have freed everything."),
      1,
      {MALLOC_ALLOCATIONS}},
 };
@@ -57,17 +51,12 @@ static void declare_metrics(struct ledger *ledger)
     for (size_t i = 0; i < DMPROF_COLUMNS; i++)
         account->columns[i] = builder_column(account->builder, slice_of(column_names[i]), 1);
     for (const struct metric_plan *plan = metric_plans; plan < metric_plans + COUNT_OF(metric_plans); plan++) {
-        const bool is_of_whole = plan->companion != NULL;
-        const struct metric_spec spec = {.name = slice_of(plan->name),
-                                         .description = plan->description,
-                                         .companion = plan->companion,
-                                         .unit = plan->unit,
-                                         .detail = DETAIL_STACKS};
+        const bool is_of_whole = plan->spec.companion != NULL;
         column_id columns[COUNT_OF(plan->columns)];
         for (size_t i = 0; i < plan->column_count; i++)
             columns[i] = account->columns[plan->columns[i]];
         if (is_of_whole || ledger->buckets)
-            builder_metric_of_columns(account->builder, &spec, columns,
+            builder_metric_of_columns(account->builder, &plan->spec, columns,
                                       is_of_whole && ledger->components ? 1 : plan->column_count);
     }
 }
@@ -76,7 +65,8 @@ static void declare_metrics(struct ledger *ledger)
 static bool make_room_for_rows(struct ledger *ledger)
 {
     const struct buckets *buckets = ledger->buckets;
-    if (buckets->types.count && !vector_extend(&ledger->last_dump_of_stack, 2 * buckets->stacks.parents.count, 0xff))
+    if (buckets->types.count &&
+        !vector_extend(&ledger->last_dump_of_stack, 2 * stack_tree_count(&buckets->stacks), 0xff))
         return false;
     for (size_t i = 0; i < MALLOC_COLUMNS; i++)
         if (!vector_reserve(&ledger->values[i], buckets->list.count))
@@ -219,7 +209,7 @@ static void enter_statistics(const struct account *account)
 {
     struct text name = {0};
     for (size_t i = 0; i < 2 * account->dump->statistics.count; i++) {
-        const struct statistic *statistic = &account->dump->statistics.items[i / 2];
+        const struct dump_statistic *statistic = &account->dump->statistics.items[i / 2];
         const bool is_rss = i % 2 == 0;
         text_truncate(&name, 0);
         text_append(&name, statistic->name);

@@ -6,24 +6,25 @@
 #include "core/formats/dmprof/dump.h"
 #include "core/formats/dmprof/symmap.h"
 #include "core/formats/shared/address_frames.h"
+#include "core/formats/shared/site_span.h"
 
 /* What one return address stands for. */
-struct frames {
-    uint32_t first, count; /* in the namer's sites, outermost first */
+struct place_sites {
+    struct site_span span;
     enum mmap_owner owner;
 };
 
-struct named_stack {
+struct owned_stack {
     node_id node;
     enum mmap_owner owner;
 };
 
-struct namer {
+struct bucket_namer {
     struct reading *reading;
-    struct places *code;
+    struct dmprof_places *code;
     struct mappings mappings;
     struct address_frames *binaries;
-    VECTOR(struct frames) frames; /* by place */
+    VECTOR(struct place_sites) frames; /* by place */
     id_vector sites;
 };
 
@@ -39,8 +40,8 @@ static enum mmap_owner owner_of(struct slice name)
 
 static bool list_places(struct bucket_names *names, const struct buckets *buckets)
 {
-    for (size_t i = EMPTY_STACK + 1; i < buckets->stacks.parents.count; i++)
-        if (dmprof_add_place(&names->code, buckets->stacks.addresses.items[i]) == NO_ID)
+    for (size_t i = EMPTY_STACK + 1; i < stack_tree_count(&buckets->stacks); i++)
+        if (dmprof_add_place(&names->code, buckets->stacks.frames.items[i]) == NO_ID)
             return false;
     for (size_t i = 0; i < buckets->types.count; i++)
         if (dmprof_add_place(&names->types, buckets->types.items[i].address) == NO_ID)
@@ -60,7 +61,7 @@ static bool read_recorded_names(struct bucket_names *names, struct source *const
 }
 
 /* Adds a whole table if it holds any address of `unmapped`, and takes those off the list. */
-static bool adopt_mappings(struct namer *namer, struct mappings *table, id_vector *unmapped)
+static bool adopt_mappings(struct bucket_namer *namer, struct mappings *table, id_vector *unmapped)
 {
     if (!mappings_index(table))
         return false;
@@ -76,7 +77,7 @@ static bool adopt_mappings(struct namer *namer, struct mappings *table, id_vecto
 }
 
 /* Libraries are loaded as a process runs, so the latest dump knows most of them. */
-static bool read_mappings(struct namer *namer, const struct process_files *files)
+static bool read_mappings(struct bucket_namer *namer, const struct process_files *files)
 {
     struct diag *diag = namer->reading->diag;
     id_vector unmapped = {0};
@@ -102,7 +103,7 @@ static bool read_mappings(struct namer *namer, const struct process_files *files
 }
 
 /* The site of an address that has a name or a source file on record. */
-static site_id recorded_site(struct namer *namer, const struct place *place)
+static site_id recorded_site(struct bucket_namer *namer, const struct dmprof_place *place)
 {
     struct builder *builder = namer->reading->builder;
     const struct mapping *mapping = mappings_find(&namer->mappings, place->address);
@@ -123,50 +124,46 @@ static site_id recorded_site(struct namer *namer, const struct place *place)
 }
 
 /* Puts what a binary says on record, in the form that policies expect. */
-static bool record_chain(struct namer *namer, uint32_t place, struct frame_chain chain)
+static bool record_chain(struct bucket_namer *namer, uint32_t place, struct frame_chain chain)
 {
     struct text names = {0};
-    bool ok = true;
     for (size_t i = chain.count; i-- > 0;) {
         dmprof_shorten_name(chain.items[i].name, &names);
         text_append_string(&names, i ? " " : "");
     }
-    for (size_t i = 0; i < chain.count; i++)
-        ok = ok && vector_push(&namer->sites, chain.items[i].site);
-    ok = ok && !names.failed && dmprof_describe_place(namer->code, place, PLACE_NAME, text_slice(&names)) &&
-         dmprof_describe_place(namer->code, place, PLACE_FILE, chain.items[chain.count - 1].file);
+    const bool ok = !names.failed && frame_chain_append_sites(chain, &namer->sites) &&
+                    dmprof_describe_place(namer->code, place, PLACE_NAME, text_slice(&names)) &&
+                    dmprof_describe_place(namer->code, place, PLACE_FILE, chain.items[chain.count - 1].file);
     text_free(&names);
     return ok;
 }
 
-static bool make_frames(struct namer *namer, uint32_t id)
+static bool make_frames(struct bucket_namer *namer, uint32_t id)
 {
-    const struct place *place = &namer->code->list.items[id];
+    const struct dmprof_place *place = &namer->code->list.items[id];
     struct frame_chain chain = {0};
     if (place->texts[PLACE_NAME].length == 0)
         chain = address_frames_get(namer->binaries, place->address, ADDRESS_OF_RETURN);
     const size_t first = namer->sites.count;
     if (chain.is_named ? !record_chain(namer, id, chain) : !vector_push(&namer->sites, recorded_site(namer, place)))
         return false;
-    const struct frames frames = {(uint32_t)first, (uint32_t)(namer->sites.count - first),
-                                  owner_of(place->texts[PLACE_NAME])};
+    const struct place_sites frames = {site_span_from(&namer->sites, first), owner_of(place->texts[PLACE_NAME])};
     return vector_push(&namer->frames, frames);
 }
 
-static bool build_stacks(const struct namer *namer, struct buckets *buckets)
+static bool build_stacks(const struct bucket_namer *namer, struct buckets *buckets)
 {
     struct builder *builder = namer->reading->builder;
-    const struct address_tree *tree = &buckets->stacks;
-    struct named_stack *stacks = memory_alloc(tree->parents.count, sizeof *stacks);
+    const struct stack_tree *tree = &buckets->stacks;
+    struct owned_stack *stacks = memory_alloc(stack_tree_count(tree), sizeof *stacks);
     if (!stacks)
         return false;
-    stacks[EMPTY_STACK] = (struct named_stack){ROOT_NODE, OWNER_PROGRAM};
-    for (size_t i = EMPTY_STACK + 1; i < tree->parents.count; i++) {
-        const struct frames *frames =
-            &namer->frames.items[id_map_get(&namer->code->by_address, tree->addresses.items[i])];
+    stacks[EMPTY_STACK] = (struct owned_stack){ROOT_NODE, OWNER_PROGRAM};
+    for (size_t i = EMPTY_STACK + 1; i < stack_tree_count(tree); i++) {
+        const struct place_sites *frames =
+            &namer->frames.items[id_map_get(&namer->code->by_address, tree->frames.items[i])];
         stacks[i] = stacks[tree->parents.items[i]];
-        for (uint32_t frame = 0; frame < frames->count; frame++)
-            stacks[i].node = builder_node(builder, stacks[i].node, namer->sites.items[frames->first + frame]);
+        stacks[i].node = site_span_below(builder, stacks[i].node, &namer->sites, frames->span);
         if (frames->owner > stacks[i].owner)
             stacks[i].owner = frames->owner;
     }
@@ -185,7 +182,7 @@ bool dmprof_name_buckets(struct buckets *buckets, struct bucket_names *names, co
                          struct reading *reading)
 {
     struct diag *diag = reading->diag;
-    struct namer namer = {.reading = reading, .code = &names->code};
+    struct bucket_namer namer = {.reading = reading, .code = &names->code};
     if (diag_allocated(diag, list_places(names, buckets)) && read_recorded_names(names, files->companions, diag) &&
         read_mappings(&namer, files))
         namer.binaries = address_frames_new(reading, &namer.mappings, files->dumps.items[0]);
@@ -208,7 +205,7 @@ void dmprof_free_names(struct bucket_names *names)
     dmprof_free_places(&names->types);
 }
 
-void dmprof_frame_text(const struct place *place, enum place_text which, struct text *out)
+void dmprof_frame_text(const struct dmprof_place *place, enum place_text which, struct text *out)
 {
     if (place->texts[which].length)
         text_append(out, place->texts[which]);

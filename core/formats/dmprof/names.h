@@ -8,7 +8,7 @@
 
 /* What a policy matches against. A zeroed one is ready. */
 struct bucket_names {
-    struct places code, types;
+    struct dmprof_places code, types;
 };
 
 /* Sets each bucket's node and owner, with names from the caches, else from the symmap, else from the binaries. */
@@ -17,7 +17,7 @@ bool dmprof_name_buckets(struct buckets *buckets, struct bucket_names *names, co
 void dmprof_free_names(struct bucket_names *names);
 
 /* Appends the name or the source file of a frame, or what stands for an unknown one. */
-void dmprof_frame_text(const struct place *place, enum place_text which, struct text *out);
+void dmprof_frame_text(const struct dmprof_place *place, enum place_text which, struct text *out);
 struct slice dmprof_type_text(const struct buckets *buckets, const struct bucket_names *names, uint32_t bucket);
 
 #endif

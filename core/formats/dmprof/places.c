@@ -3,13 +3,14 @@
 
 #include "core/base/number.h"
 
-uint32_t dmprof_add_place(struct places *places, uint64_t address)
+uint32_t dmprof_add_place(struct dmprof_places *places, uint64_t address)
 {
     const uint32_t id = id_map_intern(&places->by_address, address, (uint32_t)places->list.count);
-    return id != places->list.count || vector_push(&places->list, (struct place){.address = address}) ? id : NO_ID;
+    return id != places->list.count || vector_push(&places->list, (struct dmprof_place){.address = address}) ? id
+                                                                                                             : NO_ID;
 }
 
-bool dmprof_describe_place(struct places *places, uint32_t place, enum place_text which, struct slice text)
+bool dmprof_describe_place(struct dmprof_places *places, uint32_t place, enum place_text which, struct slice text)
 {
     const uint32_t id = strings_intern(&places->texts, text);
     if (id != NO_ID)
@@ -31,7 +32,7 @@ bool dmprof_next_whole_line(struct stream *stream, struct slice *line)
     return !stream->line_is_unfinished;
 }
 
-bool dmprof_read_cache(struct places *places, enum place_text which, struct source *file, struct diag *diag)
+bool dmprof_read_cache(struct dmprof_places *places, enum place_text which, struct source *file, struct diag *diag)
 {
     struct stream *stream = file && places->list.count ? source_open(file, STREAM_TEXT, diag) : NULL;
     for (struct slice line; dmprof_next_whole_line(stream, &line);) {
@@ -47,7 +48,7 @@ bool dmprof_read_cache(struct places *places, enum place_text which, struct sour
     return diag_ok(diag);
 }
 
-void dmprof_free_places(struct places *places)
+void dmprof_free_places(struct dmprof_places *places)
 {
     vector_free(&places->list);
     id_map_free(&places->by_address);

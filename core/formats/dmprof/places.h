@@ -6,27 +6,27 @@
 
 enum place_text { PLACE_NAME, PLACE_FILE, PLACE_TEXTS };
 
-struct place {
+struct dmprof_place {
     uint64_t address;
     struct slice texts[PLACE_TEXTS]; /* empty while unknown */
 };
 
 /* A zeroed table is empty and ready. */
-struct places {
-    VECTOR(struct place) list;
+struct dmprof_places {
+    VECTOR(struct dmprof_place) list;
     struct id_map by_address;
     struct strings texts;
 };
 
 /* The index in the list, or NO_ID when memory runs out. */
-uint32_t dmprof_add_place(struct places *places, uint64_t address);
+uint32_t dmprof_add_place(struct dmprof_places *places, uint64_t address);
 /* Copies the text. False when memory runs out. */
-bool dmprof_describe_place(struct places *places, uint32_t place, enum place_text which, struct slice text);
+bool dmprof_describe_place(struct dmprof_places *places, uint32_t place, enum place_text which, struct slice text);
 /* The next line of a cache, listing or map. A cut one is dropped with a warning. The stream may be NULL. */
 bool dmprof_next_whole_line(struct stream *stream, struct slice *line);
 /* Fills unknown texts from a cache of lines "ADDRESS TEXT". The file may be NULL. */
-bool dmprof_read_cache(struct places *places, enum place_text which, struct source *file, struct diag *diag);
-void dmprof_free_places(struct places *places);
+bool dmprof_read_cache(struct dmprof_places *places, enum place_text which, struct source *file, struct diag *diag);
+void dmprof_free_places(struct dmprof_places *places);
 
 /* Appends a C++ name as the caches have it and policies expect it: no arguments, template arguments or result. */
 void dmprof_shorten_name(struct slice name, struct text *out);

@@ -13,7 +13,7 @@
 enum { INDEX_BYTES_LIMIT = 16 << 20 };
 
 /* One address to look up in one binary. */
-struct query {
+struct symbol_query {
     uint32_t place;
     uint64_t offset; /* in the binary's file */
     uint64_t value;  /* as the listings have it */
@@ -21,7 +21,7 @@ struct query {
     struct text best; /* the nearest row that lies between the query before this one and this one */
 };
 
-typedef VECTOR(struct query) query_vector;
+typedef VECTOR(struct symbol_query) query_vector;
 
 struct section_header {
     uint64_t address, offset, size;
@@ -32,7 +32,7 @@ enum subject { OF_CODE, OF_TYPES };
 struct lookup {
     struct source *folder;
     struct diag *diag;
-    struct places *places;
+    struct dmprof_places *places;
     enum subject subject;
     struct mappings mappings;
     VECTOR(query_vector) by_path; /* indexed as the texts of the mappings are */
@@ -85,8 +85,8 @@ static bool parse_section_header(struct slice line, enum subject subject, struct
 
 static int compare_values(const void *context, uint32_t a, uint32_t b)
 {
-    const struct query *queries = context;
-    return (queries[a].value > queries[b].value) - (queries[a].value < queries[b].value);
+    const struct symbol_query *queries = context;
+    return THREE_WAY(queries[a].value, queries[b].value);
 }
 
 /* Gives each query its value, and lists in rising order those that have one. */
@@ -105,7 +105,7 @@ static bool place_in_sections(const struct lookup *lookup, const cJSON *entry, q
     stream_close(stream);
 
     for (uint32_t i = 0; i < queries->count; i++) {
-        struct query *query = &queries->items[i];
+        struct symbol_query *query = &queries->items[i];
         const struct section_header *section = sections;
         while (section < sections + count && query->offset - section->offset >= section->size)
             section++;
@@ -141,7 +141,7 @@ static void offer_row(const struct lookup *lookup, struct slice line, enum place
     const size_t position = first_at_least(queries, order, value + (lookup->subject == OF_CODE));
     if (position == order->count || line.length == 0)
         return;
-    struct query *query = &queries->items[order->items[position]];
+    struct symbol_query *query = &queries->items[order->items[position]];
     if (lookup->subject == OF_TYPES && (query->value != value || !slice_take(&line, "typeinfo for ")))
         return;
     if (query->best.length && (value < query->best_value || (value == query->best_value && !is_code_symbol)))
@@ -170,7 +170,7 @@ static void search_listing(const struct lookup *lookup, const cJSON *entry, enum
 
     struct text answer = {0};
     for (size_t i = 0; i < order->count; i++) {
-        struct query *query = &queries->items[order->items[i]];
+        struct symbol_query *query = &queries->items[order->items[i]];
         /* With no row since the query before it, a return address has that query's answer. */
         if (query->best.length || lookup->subject == OF_TYPES)
             text_truncate(&answer, 0);
@@ -203,21 +203,21 @@ static bool gather_queries(struct lookup *lookup)
     if (!vector_extend(&lookup->by_path, strings_count(&lookup->mappings.texts), 0))
         return false;
     for (uint32_t i = 0; i < lookup->places->list.count; i++) {
-        const struct place *place = &lookup->places->list.items[i];
+        const struct dmprof_place *place = &lookup->places->list.items[i];
         if (place->texts[PLACE_NAME].length && (lookup->subject == OF_TYPES || place->texts[PLACE_FILE].length))
             continue;
         const struct mapping *mapping = mappings_find(&lookup->mappings, place->address);
         if (!mapping)
             continue;
         query_vector *queries = &lookup->by_path.items[strings_find(&lookup->mappings.texts, mapping->path)];
-        if (!vector_push(queries,
-                         (struct query){.place = i, .offset = place->address - mapping->start + mapping->offset}))
+        if (!vector_push(queries, (struct symbol_query){.place = i,
+                                                        .offset = place->address - mapping->start + mapping->offset}))
             return false;
     }
     return true;
 }
 
-static void look_up(struct lookup *lookup, const cJSON *index, struct places *places, enum subject subject)
+static void look_up(struct lookup *lookup, const cJSON *index, struct dmprof_places *places, enum subject subject)
 {
     lookup->places = places;
     lookup->subject = subject;
@@ -248,7 +248,8 @@ static cJSON *read_index(struct source *folder, struct diag *diag)
     return index;
 }
 
-bool dmprof_read_symmap(struct source *folder, struct places *code, struct places *types, struct diag *diag)
+bool dmprof_read_symmap(struct source *folder, struct dmprof_places *code, struct dmprof_places *types,
+                        struct diag *diag)
 {
     if (!folder)
         return true;

@@ -6,7 +6,8 @@
 #include "core/symbols/mappings.h"
 
 /* Fills what is still unknown about return addresses and about the addresses of types. The folder may be NULL. */
-bool dmprof_read_symmap(struct source *folder, struct places *code, struct places *types, struct diag *diag);
+bool dmprof_read_symmap(struct source *folder, struct dmprof_places *code, struct dmprof_places *types,
+                        struct diag *diag);
 
 /* Adds the lines of a copy of /proc/PID/maps. The file may be NULL. */
 bool dmprof_read_maps(struct source *file, struct mappings *mappings, struct diag *diag);

@@ -7,23 +7,23 @@
 
 enum { HEADER_WORDS = 5, VERSION_OF_JAVA = 1 };
 
-struct layout {
+struct cpu_header {
     size_t word_size;
     bool big_endian;
     uint64_t version, period;
 };
 
-static bool find_layout(struct slice head, struct layout *layout)
+static bool parse_header(struct slice head, struct cpu_header *header)
 {
-    static const struct layout layouts[] = {{8, false, 0, 0}, {8, true, 0, 0}, {4, false, 0, 0}, {4, true, 0, 0}};
-    for (size_t i = 0; i < COUNT_OF(layouts); i++) {
-        *layout = layouts[i];
-        struct bytes bytes = {.rest = head, .big_endian = layout->big_endian};
-        const uint64_t count = bytes_uint(&bytes, layout->word_size), slots = bytes_uint(&bytes, layout->word_size);
-        layout->version = bytes_uint(&bytes, layout->word_size);
-        if (bytes.overrun || count != 0 || slots != HEADER_WORDS - 2 || layout->version > VERSION_OF_JAVA)
+    static const struct cpu_header headers[] = {{8, false, 0, 0}, {8, true, 0, 0}, {4, false, 0, 0}, {4, true, 0, 0}};
+    for (size_t i = 0; i < COUNT_OF(headers); i++) {
+        *header = headers[i];
+        struct bytes bytes = {.rest = head, .big_endian = header->big_endian};
+        const uint64_t count = bytes_uint(&bytes, header->word_size), slots = bytes_uint(&bytes, header->word_size);
+        header->version = bytes_uint(&bytes, header->word_size);
+        if (bytes.overrun || count != 0 || slots != HEADER_WORDS - 2 || header->version > VERSION_OF_JAVA)
             continue;
-        layout->period = bytes_uint(&bytes, layout->word_size);
+        header->period = bytes_uint(&bytes, header->word_size);
         return true;
     }
     return false;
@@ -31,17 +31,17 @@ static bool find_layout(struct slice head, struct layout *layout)
 
 bool gperftools_is_cpu_profile(struct slice head)
 {
-    struct layout layout;
-    return find_layout(head, &layout);
+    struct cpu_header header;
+    return parse_header(head, &header);
 }
 
 enum record_end { AFTER_RECORD, AT_TRAILER, AT_END_OF_FILE, IN_BROKEN_RECORD };
 
-static enum record_end read_record(struct recording *recording, struct stream *stream, const struct layout *layout,
-                                   address_vector *addresses)
+static enum record_end read_record(struct gperftools_recording *recording, struct stream *stream,
+                                   const struct cpu_header *header, frame_vector *addresses)
 {
-    const size_t word = layout->word_size;
-    struct bytes bytes = {.rest = stream_peek(stream, 2 * word), .big_endian = layout->big_endian};
+    const size_t word = header->word_size;
+    struct bytes bytes = {.rest = stream_peek(stream, 2 * word), .big_endian = header->big_endian};
     if (bytes.rest.length == 0)
         return AT_END_OF_FILE;
     const uint64_t count = bytes_uint(&bytes, word), depth = bytes_uint(&bytes, word);
@@ -58,30 +58,30 @@ static enum record_end read_record(struct recording *recording, struct stream *s
     if (count == 0)
         return depth == 1 && addresses->items[0] == 0 ? AT_TRAILER : AFTER_RECORD;
     const struct stack_cost cost = {
-        address_tree_add(&recording->stacks, addresses->items, depth), NO_ID, {[CPU_SAMPLES] = (double)count}};
-    return recording_add(recording, &cost) ? AFTER_RECORD : IN_BROKEN_RECORD;
+        stack_tree_add(&recording->stacks, addresses->items, depth), NO_ID, {[CPU_SAMPLES] = (double)count}};
+    return gperftools_add_cost(recording, &cost) ? AFTER_RECORD : IN_BROKEN_RECORD;
 }
 
-bool gperftools_read_cpu_profile(struct recording *recording, struct stream *stream)
+bool gperftools_read_cpu_profile(struct gperftools_recording *recording, struct stream *stream)
 {
     const struct where where = {stream->name, 0};
     const struct slice head = stream_peek(stream, CPU_HEADER_BYTES);
-    struct layout layout;
-    if (!find_layout(head, &layout) || head.length < HEADER_WORDS * layout.word_size)
+    struct cpu_header header;
+    if (!parse_header(head, &header) || head.length < HEADER_WORDS * header.word_size)
         return diag_fail(recording->diag, where, "the CPU profile is cut off in its header");
-    if (layout.version == VERSION_OF_JAVA)
+    if (header.version == VERSION_OF_JAVA)
         return diag_fail(recording->diag, where, "this is a Java CPU profile, which cannot be read");
-    stream_skip(stream, HEADER_WORDS * layout.word_size);
+    stream_skip(stream, HEADER_WORDS * header.word_size);
     recording->writer = WRITER_CPU_PROFILER;
-    recording->period = layout.period;
+    recording->period = header.period;
 
-    address_vector addresses = {0};
+    frame_vector addresses = {0};
     enum record_end end = AFTER_RECORD;
     while (end == AFTER_RECORD)
-        end = read_record(recording, stream, &layout, &addresses);
+        end = read_record(recording, stream, &header, &addresses);
     vector_free(&addresses);
     if (end == AT_TRAILER)
-        return recording_read_maps(recording, stream);
+        return gperftools_read_maps(recording, stream);
     /* google-pprof --raw writes no trailer. */
     if (end == IN_BROKEN_RECORD || !recording->has_symbols)
         diag_warn_partial(recording->diag, where,

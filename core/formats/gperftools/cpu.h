@@ -9,6 +9,6 @@ enum { CPU_HEADER_BYTES = 40 };
 
 bool gperftools_is_cpu_profile(struct slice head);
 /* Fills the dump in hand. */
-bool gperftools_read_cpu_profile(struct recording *recording, struct stream *stream);
+bool gperftools_read_cpu_profile(struct gperftools_recording *recording, struct stream *stream);
 
 #endif

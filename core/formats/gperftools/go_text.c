@@ -2,13 +2,14 @@
  * With debug=2 it is "goroutine 7 [select]:" and then two lines for each frame. */
 #include "core/formats/gperftools/go_text.h"
 
-#include "core/base/limits.h"
 #include "core/base/number.h"
 #include "core/formats/gperftools/amounts.h"
 #include "core/formats/gperftools/heap.h"
+#include "core/formats/shared/pasted_text.h"
+#include "core/formats/shared/stack_depth.h"
 
 enum go_kind { NOT_GO, GO_HEAP, GO_WAITS, GO_COUNTS, GO_GOROUTINES };
-enum { WAIT_CYCLES, WAIT_COUNT, STRAY_LINES = 3 };
+enum { WAIT_CYCLES, WAIT_COUNT };
 
 struct go_parser {
     struct builder *builder;
@@ -49,6 +50,11 @@ static enum go_kind kind_of(struct slice line)
     return take_goroutine_heading(&line) ? GO_GOROUTINES : NOT_GO;
 }
 
+static bool is_heading(struct slice line)
+{
+    return kind_of(line) != NOT_GO;
+}
+
 static bool is_frame_comment(struct slice line)
 {
     return slice_take(&line, "#") && slice_starts(slice_trim_start(line), "0x");
@@ -57,12 +63,8 @@ static bool is_frame_comment(struct slice line)
 /* gperftools writes heap and contention profiles too, without the names. */
 bool go_text_fits(struct slice head)
 {
-    enum go_kind kind = NOT_GO;
     struct slice line;
-    for (int strays = 0; kind == NOT_GO && strays <= STRAY_LINES && slice_take_line(&head, &line);) {
-        kind = kind_of(slice_trim(line));
-        strays += slice_trim(line).length > 0;
-    }
+    const enum go_kind kind = take_opening_line(&head, FEW_STRAY_LINES, is_heading, &line) ? kind_of(line) : NOT_GO;
     if (kind != GO_HEAP)
         return kind == GO_WAITS ? slice_starts(slice_trim_start(head), "cycles/second=") : kind != NOT_GO;
     while (slice_take_line(&head, &line))
@@ -82,11 +84,8 @@ static void add_figures(struct go_parser *parser, node_id node)
     double *figures = parser->figures;
     if (parser->kind == GO_HEAP) {
         gperftools_unsample(figures, parser->heap_period);
-        for (const struct heap_metric *metric = heap_metrics; metric < heap_metrics + AMOUNT_COUNT; metric++)
-            add_figure(parser, node,
-                       (struct metric_spec){
-                           .name = slice_of(metric->name), .description = metric->description, .unit = metric->unit},
-                       figures[metric->amount]);
+        for (size_t i = 0; i < AMOUNT_COUNT; i++)
+            add_figure(parser, node, gperftools_heap_metrics[i].spec, figures[gperftools_heap_metrics[i].amount]);
     } else if (parser->kind == GO_WAITS) {
         add_figure(parser, node,
                    (struct metric_spec){.name = SLICE("delay"),
@@ -142,9 +141,7 @@ static void add_frame(struct go_parser *parser, struct slice name, struct slice 
     const struct function_spec function = {.name = name, .file = slice_head(place, colon), .identity = SAME_FILE};
     site.function = name.length ? builder_function(parser->builder, &function)
                                 : builder_address_function(parser->builder, site.address, SLICE(""));
-    if (parser->sites.count == LIMIT_STACK_DEPTH)
-        diag_fail(parser->stream->diag, stream_where(parser->stream), "a stack passes the limit of %d frames",
-                  LIMIT_STACK_DEPTH);
+    stack_depth_check(parser->sites.count + 1, parser->stream->diag, stream_where(parser->stream));
     diag_allocated(parser->stream->diag, vector_push(&parser->sites, builder_site(parser->builder, &site)));
 }
 
@@ -224,9 +221,8 @@ static void read_heading(struct go_parser *parser, struct slice line)
 {
     uint64_t period;
     parser->kind = kind_of(line);
-    /* Go states twice its period. At a period of 1 every block is recorded. */
-    if (parser->kind == GO_HEAP && number_parse_u64(slice_base_name(line), &period) && period > 2)
-        parser->heap_period = (double)period / 2;
+    if (parser->kind == GO_HEAP && number_parse_u64(slice_base_name(line), &period))
+        parser->heap_period = (double)gperftools_period_of_go(period);
     if (parser->kind == GO_COUNTS || parser->kind == GO_GOROUTINES)
         text_append(&parser->subject, slice_head(line, slice_find_byte(line, ' ')));
     if (parser->kind == GO_GOROUTINES)

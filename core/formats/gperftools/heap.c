@@ -2,16 +2,16 @@
  * "BLOCKS: BYTES [BLOCKS: BYTES] @ ADDRESS..."; jemalloc has "@ ADDRESS..." and then such figures for each thread. */
 #include "core/formats/gperftools/heap.h"
 
-#include "core/base/limits.h"
 #include "core/base/number.h"
 #include "core/formats/gperftools/amounts.h"
+#include "core/formats/shared/address_list.h"
+#include "core/formats/shared/stack_depth.h"
 
 struct heap_parser {
-    struct recording *recording;
+    struct gperftools_recording *recording;
     struct stream *stream;
-    double period; /* 0 if the rows were not sampled */
     bool may_repeat_live_pair;
-    address_vector addresses;
+    frame_vector addresses;
 
     /* jemalloc's stack in hand */
     bool is_past_totals, has_whole;
@@ -52,22 +52,20 @@ static void scale_amounts(const struct heap_parser *parser, double amounts[AMOUN
     const bool repeats = amounts[ALL_BLOCKS] == amounts[LIVE_BLOCKS] && amounts[ALL_BYTES] == amounts[LIVE_BYTES];
     if ((amounts[ALL_BLOCKS] != 0 || amounts[ALL_BYTES] != 0) && !(repeats && parser->may_repeat_live_pair))
         parser->recording->has_allocations = true;
-    gperftools_unsample(amounts, parser->period);
+    gperftools_unsample(amounts, (double)parser->recording->period);
 }
 
 /* NO_ID if the line is not "@ ADDRESS...", or on failure. */
 static uint32_t parse_stack(struct heap_parser *parser, struct slice line)
 {
-    struct recording *recording = parser->recording;
+    struct gperftools_recording *recording = parser->recording;
     parser->addresses.count = 0;
     if (!take_mark(&line, "@") || !diag_allocated(recording->diag, address_list_take(&line, &parser->addresses)) ||
         line.length)
         return NO_ID;
-    if (parser->addresses.count > LIMIT_STACK_DEPTH) {
-        diag_fail(recording->diag, NOWHERE, "a stack passes the limit of %d frames", LIMIT_STACK_DEPTH);
+    if (!stack_depth_check(parser->addresses.count, recording->diag, stream_where(parser->stream)))
         return NO_ID;
-    }
-    const uint32_t stack = address_tree_add(&recording->stacks, parser->addresses.items, parser->addresses.count);
+    const uint32_t stack = stack_tree_add(&recording->stacks, parser->addresses.items, parser->addresses.count);
     diag_allocated(recording->diag, stack != NO_ID);
     return stack;
 }
@@ -78,7 +76,7 @@ static bool parse_tcmalloc_row(struct heap_parser *parser, struct slice line)
     if (!take_amounts(&line, cost.amounts) || (cost.stack = parse_stack(parser, line)) == NO_ID)
         return false;
     scale_amounts(parser, cost.amounts);
-    return recording_add(parser->recording, &cost);
+    return gperftools_add_cost(parser->recording, &cost);
 }
 
 /* Scaling is not linear, so the threads' figures are stretched until they add up to the stack's. */
@@ -97,10 +95,10 @@ static void finish_jemalloc_stack(struct heap_parser *parser)
         has_unclaimed |= unclaimed.amounts[amount] != 0;
     }
     for (size_t i = 0; parser->has_whole && i < parser->shares.count; i++)
-        recording_add(parser->recording, &parser->shares.items[i]);
+        gperftools_add_cost(parser->recording, &parser->shares.items[i]);
     if (parser->has_whole && has_unclaimed) {
         unclaimed.thread = builder_thread(parser->recording->builder, SLICE("0"), (struct slice){0});
-        recording_add(parser->recording, &unclaimed);
+        gperftools_add_cost(parser->recording, &unclaimed);
     }
     parser->has_whole = false;
     parser->shares.count = 0;
@@ -139,7 +137,7 @@ static bool parse_jemalloc_line(struct heap_parser *parser, struct slice line)
 
 static bool parse_header(struct heap_parser *parser, struct slice header)
 {
-    struct recording *recording = parser->recording;
+    struct gperftools_recording *recording = parser->recording;
     struct slice figures, word = header;
     recording->writer = slice_starts(header, "heap_v2/") ? WRITER_JEMALLOC : WRITER_TCMALLOC;
     if (parser->stream->line_is_unfinished ||
@@ -155,10 +153,8 @@ static bool parse_header(struct heap_parser *parser, struct slice header)
         return diag_fail(recording->diag, stream_where(parser->stream),
                          "a heap profile of the kind '%.*s' cannot be read, since it is unknown how it was sampled",
                          SLICE_SHOWN(kind));
-    /* Go states twice its period. At a period of 1 every block is recorded. */
-    parser->period = is_v2 ? (double)period : period > 2 ? (double)period / 2 : 0;
+    recording->period = is_v2 ? period : gperftools_period_of_go(period);
     parser->may_repeat_live_pair = recording->writer == WRITER_TCMALLOC && (is_v2 || is_growth);
-    recording->period = is_v2 ? period : (uint64_t)parser->period;
     if (is_growth)
         recording->writer = WRITER_TCMALLOC_GROWTH;
     return true;
@@ -193,7 +189,7 @@ static bool parse_rows(struct heap_parser *parser)
     return false;
 }
 
-bool gperftools_read_heap_profile(struct recording *recording, struct stream *stream, struct slice header)
+bool gperftools_read_heap_profile(struct gperftools_recording *recording, struct stream *stream, struct slice header)
 {
     struct heap_parser parser = {.recording = recording, .stream = stream, .whole = {.stack = NO_ID}};
     if (!parse_header(&parser, header))
@@ -202,5 +198,5 @@ bool gperftools_read_heap_profile(struct recording *recording, struct stream *st
     finish_jemalloc_stack(&parser);
     vector_free(&parser.addresses);
     vector_free(&parser.shares);
-    return has_maps ? recording_read_maps(recording, stream) : diag_ok(recording->diag);
+    return has_maps ? gperftools_read_maps(recording, stream) : diag_ok(recording->diag);
 }

@@ -7,6 +7,6 @@
 /* Whether a line, without blanks around it, is the first of such a profile. */
 bool gperftools_is_heap_header(struct slice line);
 /* Fills the dump in hand from what follows that line. */
-bool gperftools_read_heap_profile(struct recording *recording, struct stream *stream, struct slice header);
+bool gperftools_read_heap_profile(struct gperftools_recording *recording, struct stream *stream, struct slice header);
 
 #endif

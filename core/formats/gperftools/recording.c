@@ -1,11 +1,12 @@
 /* The sums of a run, and the parts that every kind of file may have: symbols before the stacks and maps after them. */
 #include "core/formats/gperftools/recording.h"
 
+#include "core/base/find_or_add.h"
 #include "core/base/number.h"
 
 enum { LONGEST_PATH = 4096 };
 
-bool recording_add(struct recording *recording, const struct stack_cost *cost)
+bool gperftools_add_cost(struct gperftools_recording *recording, const struct stack_cost *cost)
 {
     stack_costs *costs = &vector_last(&recording->dumps);
     const uint32_t position =
@@ -19,7 +20,7 @@ bool recording_add(struct recording *recording, const struct stack_cost *cost)
     return true;
 }
 
-bool recording_read_symbols(struct recording *recording, struct stream *stream)
+bool gperftools_read_symbols(struct gperftools_recording *recording, struct stream *stream)
 {
     recording->has_symbols = true;
     for (struct slice line; stream_line(stream, &line);) {
@@ -47,9 +48,9 @@ struct variables {
 
 static bool define_variable(struct variables *variables, struct slice name, struct slice value)
 {
-    const uint32_t id = strings_intern(&variables->names, slice_trim(name));
+    const uint32_t id = find_or_add_by_text(&variables->text_of_name, &variables->names, slice_trim(name), 0);
     const uint32_t text = strings_intern(&variables->texts, slice_trim(value));
-    if (id == NO_ID || text == NO_ID || !vector_extend(&variables->text_of_name, (size_t)id + 1, 0))
+    if (id == NO_ID || text == NO_ID)
         return false;
     variables->text_of_name.items[id] = text;
     return true;
@@ -85,7 +86,7 @@ static bool parse_brief_mapping(struct slice line, struct mapping *mapping)
     return mapping->start <= mapping->end;
 }
 
-static bool read_map_line(struct recording *recording, struct variables *variables, struct slice line)
+static bool read_map_line(struct gperftools_recording *recording, struct variables *variables, struct slice line)
 {
     struct mapping mapping;
     struct slice name, value;
@@ -104,7 +105,7 @@ static bool read_map_line(struct recording *recording, struct variables *variabl
     return ok;
 }
 
-bool recording_read_maps(struct recording *recording, struct stream *stream)
+bool gperftools_read_maps(struct gperftools_recording *recording, struct stream *stream)
 {
     struct variables variables = {0};
     for (struct slice line; diag_ok(recording->diag) && stream_line(stream, &line);) {
@@ -120,9 +121,9 @@ bool recording_read_maps(struct recording *recording, struct stream *stream)
     return diag_ok(recording->diag);
 }
 
-void recording_free(struct recording *recording)
+void gperftools_free_recording(struct gperftools_recording *recording)
 {
-    address_tree_free(&recording->stacks);
+    stack_tree_free(&recording->stacks);
     for (size_t i = 0; i < recording->dumps.count; i++)
         vector_free(&recording->dumps.items[i]);
     vector_free(&recording->dumps);

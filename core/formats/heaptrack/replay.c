@@ -1,19 +1,18 @@
 /* The figures that a replay ends with. */
 #include "core/formats/heaptrack/replay.h"
 
+#include "core/formats/shared/metric_table.h"
+
 enum { CURVE_POINTS = 4096 };
 
-enum measure { PEAK, LEAKED, ALLOCATED, ALLOCATIONS, TEMPORARY, MEASURE_COUNT };
+enum replay_metric { PEAK, LEAKED, ALLOCATED, ALLOCATIONS, TEMPORARY, METRIC_COUNT };
 
-static const struct {
-    const char *name, *description;
-    enum unit unit;
-} measures[MEASURE_COUNT] = {
-    [PEAK] = {"peak", "Bytes held at the moment when the heap was largest.", UNIT_BYTES},
-    [LEAKED] = {"leaked", "Bytes still held at the end, whether lost or not.", UNIT_BYTES},
-    [ALLOCATED] = {"allocated", "All bytes ever allocated.", UNIT_BYTES},
-    [ALLOCATIONS] = {"allocations", "Calls of the allocator.", UNIT_COUNT},
-    [TEMPORARY] = {"temporary", "Allocations that were released with no other in between.", UNIT_COUNT},
+static const struct metric_spec metrics[METRIC_COUNT] = {
+    [PEAK] = STACK_METRIC("peak", UNIT_BYTES, "Bytes held at the moment when the heap was largest."),
+    [LEAKED] = STACK_METRIC("leaked", UNIT_BYTES, "Bytes still held at the end, whether lost or not."),
+    [ALLOCATED] = STACK_METRIC("allocated", UNIT_BYTES, "All bytes ever allocated."),
+    [ALLOCATIONS] = STACK_METRIC("allocations", UNIT_COUNT, "Calls of the allocator."),
+    [TEMPORARY] = STACK_METRIC("temporary", UNIT_COUNT, "Allocations that were released with no other in between."),
 };
 
 static struct timeline_point higher_of(struct timeline_point earlier, struct timeline_point later)
@@ -52,28 +51,23 @@ static void report_curve(const struct curve *curve, struct slice name, struct bu
 
 void heaptrack_replay_report(const struct replay *replay, struct builder *builder)
 {
-    uint32_t series[MEASURE_COUNT];
-    for (size_t i = 0; i < MEASURE_COUNT; i++) {
-        const struct metric_spec spec = {.name = slice_of(measures[i].name),
-                                         .description = measures[i].description,
-                                         .unit = measures[i].unit,
-                                         .detail = DETAIL_STACKS};
-        series[i] = builder_series(builder, WHOLE_RUN, builder_metric(builder, &spec), FACT_STACK);
-    }
+    uint32_t series[METRIC_COUNT];
+    for (size_t i = 0; i < METRIC_COUNT; i++)
+        series[i] = builder_series(builder, WHOLE_RUN, builder_metric(builder, &metrics[i]), FACT_STACK);
     const counter_id sizes = builder_counter(builder, SLICE("allocation size"), UNIT_BYTES, 1);
     for (size_t id = 0; id < replay->kinds.count; id++) {
         struct block_kind kind = replay->kinds.items[id];
         if (kind.allocations == 0)
             continue;
         replay_note_record(replay, &kind);
-        const double values[MEASURE_COUNT] = {
+        const double values[METRIC_COUNT] = {
             [PEAK] = (double)kind.live_at_record * kind.size,
             [LEAKED] = (double)kind.live * kind.size,
             [ALLOCATED] = (double)kind.allocations * kind.size,
             [ALLOCATIONS] = (double)kind.allocations,
             [TEMPORARY] = (double)kind.temporaries,
         };
-        for (size_t i = 0; i < MEASURE_COUNT; i++)
+        for (size_t i = 0; i < METRIC_COUNT; i++)
             builder_add_to(builder, series[i], kind.node, values[i]);
         const struct observations blocks = {values[ALLOCATIONS], kind.size, kind.size, values[ALLOCATED],
                                             values[ALLOCATED] * kind.size};

@@ -1,12 +1,12 @@
 /* Cutting a block of `perf script` text into samples. */
 #include "core/formats/perf/block.h"
 
-#include "core/base/limits.h"
 #include "core/formats/perf/lines.h"
+#include "core/formats/shared/stack_depth.h"
 
 enum { NEXT_LINE_SEEN = 18 }; /* a tab, an address and a blank */
 
-enum place {
+enum scanner_state {
     BETWEEN_SAMPLES,
     AFTER_HEADER,
     AFTER_ONE_LINE_SAMPLE, /* unless a call chain follows after all */
@@ -14,35 +14,33 @@ enum place {
     IN_SIDE_RECORD,
 };
 
-struct scanner {
+struct perf_scanner {
     struct perf_block *block;
     struct stream *stream;
-    enum place place;
+    enum scanner_state state;
     size_t first_frame;      /* of the open sample */
     struct slice last_frame; /* the text of its latest frame; the whole block stays buffered */
     uint32_t last_command, last_event;
 };
 
-static bool is_in_sample(const struct scanner *scanner)
+static bool is_in_sample(const struct perf_scanner *scanner)
 {
-    return scanner->place != BETWEEN_SAMPLES && scanner->place != IN_SIDE_RECORD;
+    return scanner->state != BETWEEN_SAMPLES && scanner->state != IN_SIDE_RECORD;
 }
 
-static void close_sample(struct scanner *scanner)
+static void close_sample(struct perf_scanner *scanner)
 {
     struct perf_block *block = scanner->block;
     if (is_in_sample(scanner)) {
         const size_t depth = block->frames.count - scanner->first_frame;
-        if (depth > LIMIT_STACK_DEPTH)
-            diag_fail(scanner->stream->diag, stream_where(scanner->stream), "a stack passes the limit of %d frames",
-                      LIMIT_STACK_DEPTH);
+        stack_depth_check(depth, scanner->stream->diag, stream_where(scanner->stream));
         vector_last(&block->samples).depth = (uint32_t)depth;
-        block->has_one_line_samples |= scanner->place == AFTER_ONE_LINE_SAMPLE;
+        block->has_one_line_samples |= scanner->state == AFTER_ONE_LINE_SAMPLE;
     }
-    scanner->place = BETWEEN_SAMPLES;
+    scanner->state = BETWEEN_SAMPLES;
 }
 
-static bool push_frame(struct scanner *scanner, struct slice text)
+static bool push_frame(struct perf_scanner *scanner, struct slice text)
 {
     const uint32_t id = strings_intern(&scanner->block->frame_texts, text);
     scanner->last_frame = text;
@@ -57,12 +55,12 @@ static bool intern_word(struct strings *words, struct slice word, uint32_t *last
     return *last != NO_ID;
 }
 
-static bool open_sample(struct scanner *scanner, const struct perf_header *header)
+static bool open_sample(struct perf_scanner *scanner, const struct perf_header *header)
 {
     struct perf_block *block = scanner->block;
     close_sample(scanner);
     if (header->is_side_record) {
-        scanner->place = IN_SIDE_RECORD;
+        scanner->state = IN_SIDE_RECORD;
         return true;
     }
     if (!intern_word(&block->words, header->command, &scanner->last_command) ||
@@ -81,25 +79,25 @@ static bool open_sample(struct scanner *scanner, const struct perf_header *heade
     if (!vector_push(&block->samples, sample))
         return false;
     scanner->first_frame = block->frames.count;
-    scanner->place = header->frame.length ? AFTER_ONE_LINE_SAMPLE : AFTER_HEADER;
+    scanner->state = header->frame.length ? AFTER_ONE_LINE_SAMPLE : AFTER_HEADER;
     return !header->frame.length || push_frame(scanner, header->frame);
 }
 
-static bool add_frame_line(struct scanner *scanner, struct slice line)
+static bool add_frame_line(struct perf_scanner *scanner, struct slice line)
 {
-    if (scanner->place != IN_CALL_CHAIN) {
+    if (scanner->state != IN_CALL_CHAIN) {
         scanner->block->frames.count = scanner->first_frame;
         scanner->block->has_call_chains = true;
-        scanner->place = IN_CALL_CHAIN;
+        scanner->state = IN_CALL_CHAIN;
     }
     return push_frame(scanner, line);
 }
 
 /* A frame and the source line right under it are kept as one text. */
-static bool add_source_line(struct scanner *scanner, struct slice line)
+static bool add_source_line(struct perf_scanner *scanner, struct slice line)
 {
     const struct slice frame = scanner->last_frame;
-    if (scanner->place == AFTER_HEADER || line.data - (frame.data + frame.length) > (ptrdiff_t)strlen("\r\n") ||
+    if (scanner->state == AFTER_HEADER || line.data - (frame.data + frame.length) > (ptrdiff_t)strlen("\r\n") ||
         slice_find_byte(frame, '\n') != SLICE_NOT_FOUND)
         return true;
     scanner->block->frames.count--;
@@ -116,10 +114,10 @@ static bool starts_sample(struct slice line, bool expects_frames, struct perf_he
     return header->has_time || !((expects_frames && perf_is_frame(line)) || perf_is_other_field(slice_trim(line)));
 }
 
-static void skip_line(const struct scanner *scanner, struct slice trimmed)
+static void skip_line(const struct perf_scanner *scanner, struct slice trimmed)
 {
     struct stream *stream = scanner->stream;
-    if (scanner->place == IN_SIDE_RECORD || perf_is_prompt(trimmed))
+    if (scanner->state == IN_SIDE_RECORD || perf_is_prompt(trimmed))
         return;
     if (is_in_sample(scanner) || perf_is_frame(trimmed))
         diag_warn_partial(stream->diag, stream_where(stream), "skipped a line that is no frame of a sample: %.*s",
@@ -130,7 +128,7 @@ static void skip_line(const struct scanner *scanner, struct slice trimmed)
 }
 
 /* Only the indentation tells frames from headers, and a call chain may have no header at all. */
-static bool read_bare_line(struct scanner *scanner, struct slice line)
+static bool read_bare_line(struct perf_scanner *scanner, struct slice line)
 {
     struct perf_header header = {0};
     if (perf_is_chain_frame(line))
@@ -154,7 +152,7 @@ static bool note_mapping(struct perf_block *block, struct slice line)
 }
 
 /* False when memory runs out. */
-static bool read_line(struct scanner *scanner, struct slice line)
+static bool read_line(struct perf_scanner *scanner, struct slice line)
 {
     const struct slice trimmed = slice_trim(line);
     struct perf_header header;
@@ -166,7 +164,7 @@ static bool read_line(struct scanner *scanner, struct slice line)
         return strings_intern(&scanner->block->comments, trimmed) != NO_ID;
     if (scanner->block->has_bare_headers)
         return read_bare_line(scanner, line);
-    const bool expects_frames = scanner->place == AFTER_HEADER || scanner->place == IN_CALL_CHAIN;
+    const bool expects_frames = scanner->state == AFTER_HEADER || scanner->state == IN_CALL_CHAIN;
     if (starts_sample(line, expects_frames, &header))
         return open_sample(scanner, &header) && (!header.is_side_record || note_mapping(scanner->block, line));
     if (perf_is_other_field(trimmed)) {
@@ -193,12 +191,12 @@ static bool is_cut(struct slice line)
            slice_count_byte(frame, '(') > slice_count_byte(frame, ')');
 }
 
-static void drop_cut_sample(struct scanner *scanner, struct slice line)
+static void drop_cut_sample(struct perf_scanner *scanner, struct slice line)
 {
-    if (scanner->place == AFTER_HEADER || scanner->place == IN_CALL_CHAIN) {
+    if (scanner->state == AFTER_HEADER || scanner->state == IN_CALL_CHAIN) {
         scanner->block->samples.count--;
         scanner->block->frames.count = scanner->first_frame;
-        scanner->place = BETWEEN_SAMPLES;
+        scanner->state = BETWEEN_SAMPLES;
     } else if (slice_trim(line).length == 0) {
         return;
     }
@@ -207,9 +205,9 @@ static void drop_cut_sample(struct scanner *scanner, struct slice line)
 }
 
 /* The bulk of a file: a line of a call chain that was a frame before. */
-static inline bool add_known_frame(struct scanner *scanner, struct slice line)
+static inline bool add_known_frame(struct perf_scanner *scanner, struct slice line)
 {
-    if (scanner->place != IN_CALL_CHAIN || line.length == 0)
+    if (scanner->state != IN_CALL_CHAIN || line.length == 0)
         return false;
     const uint32_t id = strings_find(&scanner->block->frame_texts, line);
     scanner->last_frame = id == NO_ID ? scanner->last_frame : line;
@@ -218,14 +216,14 @@ static inline bool add_known_frame(struct scanner *scanner, struct slice line)
 
 void perf_block_read(struct perf_block *block, struct stream *stream)
 {
-    struct scanner scanner = {.block = block, .stream = stream, .last_command = NO_ID, .last_event = NO_ID};
+    struct perf_scanner scanner = {.block = block, .stream = stream, .last_command = NO_ID, .last_event = NO_ID};
     for (struct slice line; stream_line(stream, &line);) {
         if (stream->line_is_unfinished && is_cut(line))
             drop_cut_sample(&scanner, line);
         else if (!add_known_frame(&scanner, line) && !diag_allocated(stream->diag, read_line(&scanner, line)))
             return;
     }
-    if (scanner.place == AFTER_HEADER)
+    if (scanner.state == AFTER_HEADER)
         block->bare_last_header = stream->line;
     close_sample(&scanner);
 }

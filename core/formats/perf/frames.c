@@ -5,19 +5,15 @@
 #include "core/formats/perf/lines.h"
 #include "core/formats/shared/address_frames.h"
 #include "core/formats/shared/perf_words.h"
-
-/* What one frame of perf's stands for: mostly one site, but JIT code and a looked-up address may hide inlined calls. */
-struct site_run {
-    uint32_t first, count;
-};
+#include "core/formats/shared/site_span.h"
 
 struct resolver {
     struct builder *builder;
     VECTOR(struct perf_frame) frames; /* by text */
     id_vector hosts;                  /* by stack: the text of the frame whose module its leaf has */
-    struct id_map run_index;          /* by frame number and host */
-    VECTOR(struct site_run) runs;
-    id_vector sites; /* of all runs, outermost first */
+    struct id_map span_index;         /* by frame number and host */
+    VECTOR(struct site_span) spans;
+    id_vector sites;
 
     struct strings modules; /* numbered as the mappings are */
     struct mappings mappings;
@@ -113,45 +109,38 @@ static bool add_unnamed_sites(struct resolver *resolver, const struct perf_frame
     const struct frame_chain chain =
         address_frames_get_in(resolver->lookup, &resolver->mappings.list.items[module], frame->address,
                               is_leaf ? ADDRESS_OF_INSTRUCTION : ADDRESS_OF_RETURN);
-    for (size_t i = 0; i < chain.count; i++)
-        if (!vector_push(&resolver->sites, chain.items[i].site))
-            return false;
-    return true;
+    return frame_chain_append_sites(chain, &resolver->sites);
 }
 
 /* NULL when memory runs out. */
-static const struct site_run *run_of(struct resolver *resolver, uint32_t frame_number, uint32_t host)
+static const struct site_span *span_of(struct resolver *resolver, uint32_t frame_number, uint32_t host)
 {
     const uint32_t id =
-        id_map_intern(&resolver->run_index, id_pair(frame_number, host), (uint32_t)resolver->runs.count);
-    if (id == resolver->runs.count) {
+        id_map_intern(&resolver->span_index, id_pair(frame_number, host), (uint32_t)resolver->spans.count);
+    if (id == resolver->spans.count) {
         const uint32_t text = frame_number >> 1, first = (uint32_t)resolver->sites.count;
         struct perf_frame frame = resolver->frames.items[text];
         frame.module = resolver->frames.items[host].module;
         frame.is_inlined = host != text;
         if (!(frame.symbol.length ? add_named_sites(resolver, &frame, frame_number & 1)
                                   : add_unnamed_sites(resolver, &frame, frame_number & 1)) ||
-            !vector_push(&resolver->runs, (struct site_run){first, (uint32_t)resolver->sites.count - first}))
+            !vector_push(&resolver->spans, site_span_from(&resolver->sites, first)))
             return NULL;
     }
-    return id == NO_ID ? NULL : &resolver->runs.items[id];
+    return id == NO_ID ? NULL : &resolver->spans.items[id];
 }
 
-static bool add_node(struct resolver *resolver, struct stack_link link, id_vector *nodes)
+static bool add_node(struct resolver *resolver, uint32_t parent, uint32_t frame_number, id_vector *nodes)
 {
     /* An inlined frame has no module of its own, but that of the caller at its address. */
-    uint32_t host = link.frame >> 1;
+    uint32_t host = frame_number >> 1;
     const struct perf_frame *frame = &resolver->frames.items[host];
-    if (frame->is_inlined && link.parent != EMPTY_STACK &&
-        resolver->frames.items[resolver->hosts.items[link.parent]].address == frame->address)
-        host = resolver->hosts.items[link.parent];
-    const struct site_run *run = run_of(resolver, link.frame, host);
-    if (!run)
-        return false;
-    node_id node = nodes->items[link.parent];
-    for (uint32_t i = 0; i < run->count; i++)
-        node = builder_node(resolver->builder, node, resolver->sites.items[run->first + i]);
-    return vector_push(&resolver->hosts, host) && vector_push(nodes, node);
+    if (frame->is_inlined && parent != EMPTY_STACK &&
+        resolver->frames.items[resolver->hosts.items[parent]].address == frame->address)
+        host = resolver->hosts.items[parent];
+    const struct site_span *span = span_of(resolver, frame_number, host);
+    return span && vector_push(&resolver->hosts, host) &&
+           vector_push(nodes, site_span_below(resolver->builder, nodes->items[parent], &resolver->sites, *span));
 }
 
 /* Maps each module that has bare addresses from 0, since in a call chain they are offsets in its file. */
@@ -191,7 +180,8 @@ bool perf_build_nodes(const struct perf_recording *recording, struct reading *re
         has_memory = vector_push(&resolver.frames, perf_parse_frame(strings_get(&recording->frame_texts, i)));
     has_memory = has_memory && prepare_lookup(&resolver, recording, reading);
     for (uint32_t stack = 1; has_memory && stack < stack_tree_count(&recording->stacks); stack++)
-        has_memory = add_node(&resolver, stack_tree_link(&recording->stacks, stack), nodes);
+        has_memory = add_node(&resolver, recording->stacks.parents.items[stack],
+                              (uint32_t)recording->stacks.frames.items[stack], nodes);
     if (resolver.lookup)
         address_frames_report(resolver.lookup, NULL);
 
@@ -200,8 +190,8 @@ bool perf_build_nodes(const struct perf_recording *recording, struct reading *re
     strings_free(&resolver.modules);
     vector_free(&resolver.frames);
     vector_free(&resolver.hosts);
-    id_map_free(&resolver.run_index);
-    vector_free(&resolver.runs);
+    id_map_free(&resolver.span_index);
+    vector_free(&resolver.spans);
     vector_free(&resolver.sites);
     return diag_allocated(reading->diag, has_memory) && diag_ok(reading->diag);
 }

@@ -4,28 +4,16 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "core/base/find_or_add.h"
 #include "core/base/limits.h"
 #include "core/base/number.h"
 #include "core/formats/perf/frames.h"
 #include "core/formats/shared/perf_words.h"
 
-/* The id of `key` in a vector that `index` indexes; a new key gets the item given last. NO_ID without memory. */
-#define FIND_OR_ADD(index, key, vector, ...)                                                                           \
-    (vector_reserve(vector, 1)                                                                                         \
-         ? ((vector)->items[(vector)->count] = (__VA_ARGS__), find_or_count(index, key, &(vector)->count))             \
-         : NO_ID)
-
-static inline uint32_t find_or_count(struct id_map *index, uint64_t key, size_t *count)
-{
-    const uint32_t id = id_map_intern(index, key, (uint32_t)*count);
-    *count += id == *count;
-    return id;
-}
-
 /* A block's ids as the recording's. */
 struct translation {
     id_vector frames, words;
-    id_vector path;
+    frame_vector path;
 };
 
 static bool adopt_strings(struct strings *all, const struct strings *some, id_vector *ids)
@@ -44,23 +32,27 @@ static uint32_t stack_of(struct perf_recording *recording, struct translation *t
     if (!vector_extend(&translation->path, depth, 0))
         return NO_ID;
     for (size_t i = 0; i < depth; i++)
-        translation->path.items[depth - 1 - i] = perf_frame_number(translation->frames.items[leaf_first[i]], i == 0);
-    return stack_tree_path(&recording->stacks, translation->path.items, depth);
+        translation->path.items[i] = perf_frame_number(translation->frames.items[leaf_first[i]], i == 0);
+    return stack_tree_add(&recording->stacks, translation->path.items, depth);
 }
 
 static uint32_t track_of(struct perf_recording *recording, const struct perf_sample *sample, const uint32_t *words)
 {
     const uint32_t name = words[sample->event];
-    const uint32_t event = FIND_OR_ADD(&recording->event_index, id_pair(name, sample->has_period), &recording->events,
-                                       (struct perf_event){.name = name, .has_period = sample->has_period});
-    const uint32_t thread =
-        FIND_OR_ADD(&recording->thread_index, (uint64_t)(sample->has_tid ? sample->tid : INT64_MIN),
-                    &recording->threads, (struct perf_thread){.tid = sample->tid, .has_tid = sample->has_tid});
+    const uint32_t event =
+        find_or_add_by_number(&recording->events, &recording->event_index, id_pair(name, sample->has_period), 0);
+    const uint32_t thread = find_or_add_by_number(&recording->threads, &recording->thread_index,
+                                                  (uint64_t)(sample->has_tid ? sample->tid : INT64_MIN), 0);
     if (event == NO_ID || thread == NO_ID)
         return NO_ID;
-    recording->threads.items[thread].command = words[sample->command];
-    return FIND_OR_ADD(&recording->track_index, id_pair(event, thread), &recording->tracks,
-                       (struct perf_track){event, thread});
+    recording->events.items[event].name = name;
+    recording->events.items[event].has_period = sample->has_period;
+    recording->threads.items[thread] = (struct perf_thread){sample->tid, words[sample->command], sample->has_tid};
+    const uint32_t track =
+        find_or_add_by_number(&recording->tracks, &recording->track_index, id_pair(event, thread), 0);
+    if (track != NO_ID)
+        recording->tracks.items[track] = (struct perf_track){event, thread};
+    return track;
 }
 
 static bool add_time(struct perf_recording *recording, uint32_t event, const struct perf_sample *sample)
@@ -81,12 +73,11 @@ static bool add_sample(struct perf_recording *recording, const struct perf_sampl
     const uint32_t track = track_of(recording, sample, words);
     if (stack == NO_ID || track == NO_ID)
         return false;
-    const uint32_t cost = FIND_OR_ADD(&recording->cost_index, id_pair(track, stack), &recording->costs,
-                                      (struct perf_cost){.track = track, .stack = stack});
-    if (cost == NO_ID)
+    const uint32_t id = find_or_add_by_number(&recording->costs, &recording->cost_index, id_pair(track, stack), 0);
+    if (id == NO_ID)
         return false;
-    recording->costs.items[cost].period += (double)sample->period;
-    recording->costs.items[cost].samples++;
+    struct perf_cost *cost = &recording->costs.items[id];
+    *cost = (struct perf_cost){track, stack, cost->period + (double)sample->period, cost->samples + 1};
     return !sample->has_time || add_time(recording, recording->tracks.items[track].event, sample);
 }
 

@@ -1,6 +1,9 @@
 /* An event's samples over time. Every width is a round number, and a multiple of the one before. */
 #include "core/formats/perf/timeline.h"
 
+#include "core/base/compare.h"
+#include "core/base/find_or_add.h"
+
 enum {
     FIRST_WIDTH = 1000,
     MOST_INTERVALS = 4000,
@@ -12,13 +15,10 @@ enum {
 static bool add_to_interval(struct perf_timeline *timeline, uint64_t nanoseconds, double value)
 {
     const uint64_t start = nanoseconds - nanoseconds % timeline->width;
-    if (!vector_reserve(&timeline->intervals, 1))
-        return false;
-    const uint32_t id = id_map_intern(&timeline->index, start, (uint32_t)timeline->intervals.count);
+    const uint32_t id = find_or_add_by_number(&timeline->intervals, &timeline->index, start, 0);
     if (id == NO_ID)
         return false;
-    if (id == timeline->intervals.count)
-        timeline->intervals.items[timeline->intervals.count++] = (struct perf_interval){start, 0};
+    timeline->intervals.items[id].start = start;
     timeline->intervals.items[id].sum += value;
     timeline->latest = id;
     return true;
@@ -52,9 +52,7 @@ bool perf_timeline_add(struct perf_timeline *timeline, uint64_t nanoseconds, dou
 static uint64_t point_width(const struct perf_timeline *timeline, uint64_t duration)
 {
     static const uint64_t steps[] = {1, 2, 5};
-    uint64_t points = timeline->sample_count / SAMPLES_PER_POINT;
-    points = points < FEWEST_POINTS ? FEWEST_POINTS : points;
-    points = points > MOST_POINTS ? MOST_POINTS : points;
+    const uint64_t points = MIN(MAX(timeline->sample_count / SAMPLES_PER_POINT, FEWEST_POINTS), MOST_POINTS);
     for (uint64_t decade = timeline->width;; decade *= 10)
         for (size_t i = 0; i < COUNT_OF(steps); i++)
             if (duration / (decade * steps[i]) < points)

@@ -31,7 +31,7 @@ static bool take_shares(struct slice *line, struct bare_row *row)
     return length - line->length == SELF_WIDTH && !take_share(line, &second, &percent);
 }
 
-bool report_cut_bare_row(struct slice line, struct bare_row *row)
+bool perf_report_cut_bare_row(struct slice line, struct bare_row *row)
 {
     *row = (struct bare_row){0};
     struct slice *of = row->cells.of;

@@ -10,6 +10,6 @@ struct bare_row {
 };
 
 /* False if the line is no row in perf's usual order of columns. */
-bool report_cut_bare_row(struct slice line, struct bare_row *row);
+bool perf_report_cut_bare_row(struct slice line, struct bare_row *row);
 
 #endif

@@ -9,7 +9,7 @@
 #define SHARE_ROUNDING 0.5
 
 /* One event of one section. */
-struct table {
+struct event_table {
     const struct report_section *section;
     size_t event;
     double total; /* in events, or WHOLE_SHARE if only shares are known */
@@ -17,32 +17,32 @@ struct table {
     column_id column;
 };
 
-struct inclusive {
+struct children_sum {
     thread_id thread;
     function_id function;
     double self, total;
     bool may_count_twice;
 };
 
-static const struct report_figures *figures_of(const struct table *table, size_t row)
+static const struct report_figures *figures_of(const struct event_table *table, size_t row)
 {
     return &table->section->figures.items[row * table->section->events.count + table->event];
 }
 
-static double from_share(const struct table *table, double share)
+static double from_share(const struct event_table *table, double share)
 {
     return share * table->total / WHOLE_SHARE;
 }
 
-static double self_of(const struct table *table, size_t row)
+static double self_of(const struct event_table *table, size_t row)
 {
     const struct report_figures *figures = figures_of(table, row);
     return table->section->layout.has[REPORT_PERIOD] ? figures->period : from_share(table, figures->self_share);
 }
 
-static struct table table_of(const struct report_section *section, size_t event)
+static struct event_table table_of(const struct report_section *section, size_t event)
 {
-    struct table table = {.section = section, .event = event, .total = section->event_count};
+    struct event_table table = {.section = section, .event = event, .total = section->event_count};
     /* A group's event count adds up unlike things. */
     if (section->events.count == 1 && !isnan(section->event_count))
         return table;
@@ -53,7 +53,7 @@ static struct table table_of(const struct report_section *section, size_t event)
     return table;
 }
 
-static void add_self(const struct table *table, struct builder *builder)
+static void add_self(const struct event_table *table, struct builder *builder)
 {
     const struct report_section *section = table->section;
     double of_threads = 0;
@@ -73,9 +73,9 @@ static void add_self(const struct table *table, struct builder *builder)
 
 /* Rows of one function in different commands are different samples. Within one command (overloads, source lines) a
  * stack may pass through several rows, so their sum is only a bound. */
-static bool add_children(const struct table *table, struct builder *builder)
+static bool add_children(const struct event_table *table, struct builder *builder)
 {
-    VECTOR(struct inclusive) sums = {0};
+    VECTOR(struct children_sum) sums = {0};
     struct id_map sum_index = {0}, first_rows = {0};
     bool has_memory = vector_reserve(&sums, table->section->rows.count);
     for (uint32_t i = 0; has_memory && i < table->section->rows.count; i++) {
@@ -87,13 +87,13 @@ static bool add_children(const struct table *table, struct builder *builder)
         if (!has_memory)
             break;
         if (id == sums.count)
-            sums.items[sums.count++] = (struct inclusive){.thread = row->thread, .function = row->function};
+            sums.items[sums.count++] = (struct children_sum){.thread = row->thread, .function = row->function};
         sums.items[id].self += self_of(table, i);
         sums.items[id].total += children;
         sums.items[id].may_count_twice |= first_row != i;
     }
     for (size_t i = 0; has_memory && i < sums.count; i++) {
-        const struct inclusive *sum = &sums.items[i];
+        const struct children_sum *sum = &sums.items[i];
         const struct scope scope = IN_THREAD(sum->thread);
         builder_add(builder, scope, table->column, FACT_TOTAL, sum->function,
                     fmax(sum->self, fmin(sum->total, table->total)));
@@ -106,7 +106,7 @@ static bool add_children(const struct table *table, struct builder *builder)
     return has_memory;
 }
 
-static void add_samples(const struct table *table, struct builder *builder)
+static void add_samples(const struct event_table *table, struct builder *builder)
 {
     const column_id column = builder_metric(builder, &PERF_SAMPLES_METRIC);
     for (size_t i = 0; i < table->section->rows.count; i++) {
@@ -122,12 +122,12 @@ struct report {
     struct where where;
     struct strings seen_events;
     struct text share_name;
-    struct table chosen; /* of the default metric */
+    struct event_table chosen; /* of the default metric */
     int32_t chosen_priority;
     bool has_time;
 };
 
-static struct metric_spec metric_of(struct report *report, const struct table *table, struct slice event)
+static struct metric_spec metric_of(struct report *report, const struct event_table *table, struct slice event)
 {
     if (!table->has_only_shares)
         return perf_event_metric(event, &report->has_time);
@@ -141,7 +141,7 @@ static struct metric_spec metric_of(struct report *report, const struct table *t
 }
 
 /* False when memory runs out. */
-static bool add_table(struct report *report, struct table table)
+static bool add_table(struct report *report, struct event_table table)
 {
     const struct slice event = profile_slice(builder_so_far(report->builder), table.section->events.items[table.event]);
     const uint32_t seen = strings_count(&report->seen_events), id = strings_intern(&report->seen_events, event);

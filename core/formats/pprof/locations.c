@@ -3,11 +3,13 @@
 
 #include <inttypes.h>
 
+#include "core/base/sort.h"
+
 bool pprof_locations_begin(struct pprof_locations *locations, const struct pprof_tables *tables,
                            const struct reading *reading)
 {
     *locations = (struct pprof_locations){.tables = tables, .reading = reading};
-    bool has_memory = vector_extend(&locations->runs, tables->locations.messages.count, 0);
+    bool has_memory = vector_extend(&locations->spans, tables->locations.messages.count, 0);
     for (size_t i = 0; has_memory && i < tables->mappings.messages.count; i++) {
         const struct wire_numbers numbers = wire_numbers(tables->mappings.messages.items[i]);
         const struct mapping mapping = {
@@ -56,6 +58,7 @@ static bool add_named_sites(struct pprof_locations *locations, struct slice loca
                             struct slice module)
 {
     struct builder *builder = locations->reading->builder;
+    const size_t first = locations->sites.count;
     struct site_spec site = {.function = NO_ID, .address = address, .has_address = address != 0, .is_inlined = true};
     struct bytes message = {.rest = location};
     for (struct wire_field field; wire_next(&message, &field);) {
@@ -70,8 +73,13 @@ static bool add_named_sites(struct pprof_locations *locations, struct slice loca
         site.function = function;
         site.line = line_number(line.of[LINE_NUMBER]);
     }
+    if (site.function == NO_ID)
+        return true;
     site.is_inlined = false;
-    return site.function == NO_ID || vector_push(&locations->sites, builder_site(builder, &site));
+    if (!vector_push(&locations->sites, builder_site(builder, &site)))
+        return false;
+    reverse_ids(&locations->sites.items[first], locations->sites.count - first);
+    return true;
 }
 
 static bool add_unnamed_sites(struct pprof_locations *locations, const struct mapping *mapping, uint64_t address)
@@ -88,17 +96,14 @@ static bool add_unnamed_sites(struct pprof_locations *locations, const struct ma
         return false;
     /* Writers have already moved return addresses back into their calls. */
     const struct frame_chain chain = address_frames_get_in(locations->lookup, mapping, address, ADDRESS_OF_INSTRUCTION);
-    for (size_t i = chain.count; i-- > 0;)
-        if (!vector_push(&locations->sites, chain.items[i].site))
-            return false;
-    return true;
+    return frame_chain_append_sites(chain, &locations->sites);
 }
 
-struct pprof_run pprof_location_sites(struct pprof_locations *locations, uint32_t position)
+struct site_span pprof_location_sites(struct pprof_locations *locations, uint32_t position)
 {
-    struct pprof_run *run = &locations->runs.items[position];
-    if (run->count)
-        return *run;
+    struct site_span *span = &locations->spans.items[position];
+    if (span->count)
+        return *span;
     const struct pprof_tables *tables = locations->tables;
     const struct slice location = tables->locations.messages.items[position];
     const struct wire_numbers numbers = wire_numbers(location);
@@ -111,8 +116,8 @@ struct pprof_run pprof_location_sites(struct pprof_locations *locations, uint32_
     const bool has_memory = add_named_sites(locations, location, address, mapping ? mapping->path : SLICE("")) &&
                             (locations->sites.count > first || add_unnamed_sites(locations, mapping, address));
     if (diag_allocated(tables->diag, has_memory))
-        *run = (struct pprof_run){(uint32_t)first, (uint32_t)(locations->sites.count - first)};
-    return *run;
+        *span = site_span_from(&locations->sites, first);
+    return *span;
 }
 
 void pprof_locations_end(struct pprof_locations *locations)
@@ -123,6 +128,6 @@ void pprof_locations_end(struct pprof_locations *locations)
             "Where the program is, `go tool pprof -proto PROGRAM FILE > named.pb.gz` adds the names.");
     address_frames_free(locations->lookup);
     mappings_free(&locations->mappings);
-    vector_free(&locations->runs);
+    vector_free(&locations->spans);
     vector_free(&locations->sites);
 }

@@ -4,16 +4,13 @@
 
 #include "core/formats/pprof/tables.h"
 #include "core/formats/shared/address_frames.h"
-
-struct pprof_run {
-    uint32_t first, count; /* in `sites`; a count of 0 is not worked out yet */
-};
+#include "core/formats/shared/site_span.h"
 
 struct pprof_locations {
     const struct pprof_tables *tables;
     const struct reading *reading;
-    VECTOR(struct pprof_run) runs; /* by position */
-    id_vector sites;               /* innermost first within a run */
+    VECTOR(struct site_span) spans; /* by position; an empty one is not worked out yet */
+    id_vector sites;
     struct mappings mappings;      /* by position */
     struct address_frames *lookup; /* made for the first location without a name */
 };
@@ -22,7 +19,7 @@ struct pprof_locations {
 bool pprof_locations_begin(struct pprof_locations *locations, const struct pprof_tables *tables,
                            const struct reading *reading);
 /* Empty on failure. */
-struct pprof_run pprof_location_sites(struct pprof_locations *locations, uint32_t position);
+struct site_span pprof_location_sites(struct pprof_locations *locations, uint32_t position);
 /* Warns of binaries that were lacking, and frees it all. */
 void pprof_locations_end(struct pprof_locations *locations);
 

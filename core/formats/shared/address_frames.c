@@ -4,7 +4,7 @@
 #include "core/symbols/symbolizer.h"
 
 /* All that tells one question from another. It has no padding, since its bytes are the key. */
-struct question {
+struct address_question {
     uint64_t address;
     uint32_t mapping, kind;
 };
@@ -108,7 +108,7 @@ static uint32_t answer(struct address_frames *frames, const struct mapping *mapp
 {
     if (!diag_ok(frames->diag))
         return NO_ID;
-    const struct question question = {
+    const struct address_question question = {
         .address = address,
         .mapping = mapping ? (uint32_t)(mapping - frames->mappings->list.items) : NO_ID,
         .kind = kind,
@@ -144,6 +144,14 @@ struct frame_chain address_frames_get_in(struct address_frames *frames, const st
                                          enum address_kind kind)
 {
     return chain_of(frames, answer(frames, mapping, address, kind));
+}
+
+bool frame_chain_append_sites(struct frame_chain chain, id_vector *sites)
+{
+    for (size_t i = 0; i < chain.count; i++)
+        if (!vector_push(sites, chain.items[i].site))
+            return false;
+    return true;
 }
 
 void address_frames_report(struct address_frames *frames, const char *remedy)

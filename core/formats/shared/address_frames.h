@@ -36,6 +36,8 @@ struct frame_chain address_frames_get(struct address_frames *frames, uint64_t ad
 /* For a file that says which mapping an address is in. `mapping` is an item of the table, or NULL. */
 struct frame_chain address_frames_get_in(struct address_frames *frames, const struct mapping *mapping, uint64_t address,
                                          enum address_kind kind);
+/* False when memory runs out. */
+bool frame_chain_append_sites(struct frame_chain chain, id_vector *sites);
 /* Call it once, at the end. If binaries were lacking, one warning says which and what to do, and ends with `remedy`,
  * an optional sentence on the format's own way to get names. */
 void address_frames_report(struct address_frames *frames, const char *remedy);

@@ -1,7 +1,7 @@
 /* Recognises an allocator's frames by name and by library. */
 #include "core/formats/shared/allocator_frames.h"
 
-bool is_operator_new(struct slice name)
+bool allocator_is_operator_new(struct slice name)
 {
     return slice_take(&name, "operator new") && (name.length == 0 || *name.data == '(' || *name.data == '[');
 }
@@ -11,7 +11,7 @@ static bool is_entry_point(struct slice name)
 {
     static const char *const entry_points[] = {"malloc",        "calloc", "realloc", "memalign", "posix_memalign",
                                                "aligned_alloc", "valloc", "mallocx", "rallocx",  "malloc_default"};
-    if (is_operator_new(name) || slice_starts(name, "tc_new"))
+    if (allocator_is_operator_new(name) || slice_starts(name, "tc_new"))
         return true;
     static const char *const slow_paths[] = {"tcmalloc::allocate_full_", "fallback_impl<false>", "fallback_impl<true>",
                                              "fallbackNewImpl<"};

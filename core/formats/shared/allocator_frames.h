@@ -25,6 +25,6 @@ enum frame_role allocator_frames_role(struct allocator_frames *known, const stru
 void allocator_frames_free(struct allocator_frames *known);
 
 /* Any form of C++'s global operator new, demangled. */
-bool is_operator_new(struct slice name);
+bool allocator_is_operator_new(struct slice name);
 
 #endif

@@ -1,39 +1,36 @@
-/* Distinct stacks of a reader's own frame numbers: for a format whose frames get their meaning only at the end, or
- * that repeats long stacks, which are found here several times faster than by a builder. A zeroed tree is ready. */
+/* Distinct stacks of a reader's own frames, be they addresses or numbers: for a format whose frames get their meaning
+ * only at the end, or that repeats long stacks, which are found here several times faster than by a builder.
+ * A zeroed tree is empty and ready. */
 #ifndef NCPROF_FORMATS_SHARED_STACK_TREE_H
 #define NCPROF_FORMATS_SHARED_STACK_TREE_H
 
 #include "core/base/id_map.h"
 #include "core/base/vector.h"
 
+typedef VECTOR(uint64_t) frame_vector;
+
 enum { EMPTY_STACK = 0 };
 
-/* A stack is its parent, which has a lower id, and one more frame. */
-struct stack_link {
-    uint32_t parent, frame;
-};
-
+/* A stack is its innermost frame and its parent, whose id is lower. The two are kept apart, so that a walk to the
+ * root follows an array that is small enough to stay in the cache. */
 struct stack_tree {
-    VECTOR(struct stack_link) links; /* of the stacks from 1 on */
-    VECTOR(uint64_t) hashes;         /* likewise */
-    struct stack_slot *slots;
-    size_t slot_count;
+    frame_vector frames;
+    id_vector parents;
+    struct id_map by_hash;   /* two stacks with one 64-bit hash are too unlikely to be worth comparing */
+    VECTOR(uint64_t) hashes; /* working space */
 };
 
-/* Both give NO_ID when memory runs out. */
-uint32_t stack_tree_child(struct stack_tree *tree, uint32_t parent, uint32_t frame);
-uint32_t stack_tree_path(struct stack_tree *tree, const uint32_t *root_first, size_t depth);
+/* Both give the stack's id, or NO_ID when memory runs out. A stack that is added in both ways may have two ids. */
+uint32_t stack_tree_add(struct stack_tree *tree, const uint64_t *leaf_first, size_t depth);
+uint32_t stack_tree_child(struct stack_tree *tree, uint32_t parent, uint64_t frame);
+/* Frees what only adding needs. Nothing may be added afterwards. */
+void stack_tree_finish(struct stack_tree *tree);
 void stack_tree_free(struct stack_tree *tree);
 
 /* With EMPTY_STACK. */
 static inline size_t stack_tree_count(const struct stack_tree *tree)
 {
-    return tree->links.count + 1;
-}
-
-static inline struct stack_link stack_tree_link(const struct stack_tree *tree, uint32_t stack)
-{
-    return tree->links.items[stack - 1];
+    return tree->parents.count ? tree->parents.count : 1;
 }
 
 #endif

@@ -1,6 +1,7 @@
 /* One profile of a speedscope file: weighted samples, or events that open and close frames. */
 #include <math.h>
 
+#include "core/base/find_or_add.h"
 #include "core/base/limits.h"
 #include "core/formats/speedscope/document.h"
 
@@ -97,11 +98,10 @@ static bool open_frame(struct profile_reader *reader, uint32_t frame)
 {
     if (reader->open_counters.count == LIMIT_STACK_DEPTH)
         return json_reject(reader->json, SPEEDSCOPE_TOO_DEEP);
-    const uint32_t counter = id_map_intern(&reader->counter_index, frame, (uint32_t)reader->times_open.count);
+    const uint32_t counter = find_or_add_by_number(&reader->times_open, &reader->counter_index, frame, 0);
     const uint32_t stack = stack_tree_child(&reader->document->stacks, reader->stack, frame);
-    if (!json_allocated(reader->json, counter != NO_ID && stack != NO_ID &&
-                                          vector_extend(&reader->times_open, counter + 1, 0) &&
-                                          vector_push(&reader->open_counters, counter)))
+    if (!json_allocated(reader->json,
+                        counter != NO_ID && stack != NO_ID && vector_push(&reader->open_counters, counter)))
         return false;
     reader->times_open.items[counter]++;
     reader->stack = stack;
@@ -109,18 +109,19 @@ static bool open_frame(struct profile_reader *reader, uint32_t frame)
 }
 
 /* Returns the frame that was on top. */
-static uint32_t close_top_frame(struct profile_reader *reader)
+static uint64_t close_top_frame(struct profile_reader *reader)
 {
-    const struct stack_link link = stack_tree_link(&reader->document->stacks, reader->stack);
+    const struct stack_tree *stacks = &reader->document->stacks;
+    const uint64_t frame = stacks->frames.items[reader->stack];
     reader->times_open.items[reader->open_counters.items[--reader->open_counters.count]]--;
-    reader->stack = link.parent;
-    return link.frame;
+    reader->stack = stacks->parents.items[reader->stack];
+    return frame;
 }
 
 static void close_frame(struct profile_reader *reader, uint32_t frame)
 {
     struct diag *diag = reader->document->diag;
-    if (reader->stack == EMPTY_STACK || stack_tree_link(&reader->document->stacks, reader->stack).frame != frame) {
+    if (reader->stack == EMPTY_STACK || reader->document->stacks.frames.items[reader->stack] != frame) {
         const uint32_t counter = id_map_get(&reader->counter_index, frame);
         if (counter == NO_ID || reader->times_open.items[counter] == 0) {
             diag_warn(diag, json_where(reader->json), "an event closes a frame that is not open, and is ignored");

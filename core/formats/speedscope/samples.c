@@ -17,7 +17,7 @@ struct batch {
     struct sample_memo *memo;
     struct stack_tree *stacks;
     id_vector *samples;
-    id_vector frames; /* of the sample being parsed */
+    frame_vector frames; /* of the sample being parsed */
 
     struct text texts; /* end to end; copied, since the parser's buffer moves on */
     uint32_t lengths[BATCH_SIZE], hashes[BATCH_SIZE];
@@ -40,9 +40,18 @@ static bool take_frame_number(struct slice *text, uint32_t *frame)
     return is_number || slice_is(word, "null");
 }
 
+static void put_leaf_first(frame_vector *frames)
+{
+    for (size_t i = 0; i < frames->count / 2; i++) {
+        const uint64_t outer = frames->items[i];
+        frames->items[i] = frames->items[frames->count - 1 - i];
+        frames->items[frames->count - 1 - i] = outer;
+    }
+}
+
 static bool parse_sample(struct batch *batch, struct slice text, uint32_t *stack)
 {
-    id_vector *frames = &batch->frames;
+    frame_vector *frames = &batch->frames;
     frames->count = 0;
     for (uint32_t frame; (text = slice_trim_start(text)).length;) {
         if (!take_frame_number(&text, &frame))
@@ -52,7 +61,8 @@ static bool parse_sample(struct batch *batch, struct slice text, uint32_t *stack
         if (!json_allocated(batch->json, vector_push(frames, frame)))
             return false;
     }
-    *stack = stack_tree_path(batch->stacks, frames->items, frames->count);
+    put_leaf_first(frames);
+    *stack = stack_tree_add(batch->stacks, frames->items, frames->count);
     return json_allocated(batch->json, *stack != NO_ID);
 }
 

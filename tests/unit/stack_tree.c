@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "core/formats/shared/address_tree.h"
+#include "core/formats/shared/address_list.h"
 #include "core/formats/shared/word_numbers.h"
 
 enum { PADDED = 128 };
@@ -49,7 +49,7 @@ static void addresses_of_every_length_and_form(void **state)
         char text[PADDED] = {0};
         snprintf(text, sizeof text, " 0x%" PRIx64 "\t%" PRIX64 " 0x%" PRIx64 " 0x1g", address, address, address);
         struct slice line = slice_of(text);
-        address_vector addresses = {0};
+        frame_vector addresses = {0};
         assert_true(address_list_take(&line, &addresses));
         assert_true(slice_is(line, "0x1g"));
         assert_int_equal(addresses.count, 3);
@@ -63,17 +63,30 @@ static void stacks_share_their_callers(void **state)
 {
     (void)state;
     static const uint64_t deep[] = {3, 2, 1}, sibling[] = {4, 2, 1}, truncated[] = {3, 2};
-    struct address_tree tree = {0};
-    const uint32_t first = address_tree_add(&tree, deep, 3), second = address_tree_add(&tree, sibling, 3);
-    assert_int_equal(address_tree_add(&tree, deep, 3), first);
-    assert_int_equal(address_tree_add(&tree, deep + 1, 2), tree.parents.items[second]);
-    assert_int_equal(address_tree_add(&tree, NULL, 0), EMPTY_STACK);
+    struct stack_tree tree = {0};
+    const uint32_t first = stack_tree_add(&tree, deep, 3), second = stack_tree_add(&tree, sibling, 3);
+    assert_int_equal(stack_tree_add(&tree, deep, 3), first);
+    assert_int_equal(stack_tree_add(&tree, deep + 1, 2), tree.parents.items[second]);
+    assert_int_equal(stack_tree_add(&tree, NULL, 0), EMPTY_STACK);
     assert_int_equal(tree.parents.count, 5);
-    assert_int_not_equal(address_tree_add(&tree, truncated, 2), first);
+    assert_int_not_equal(stack_tree_add(&tree, truncated, 2), first);
     assert_int_equal(tree.parents.count, 7);
-    address_tree_free(&tree);
+    stack_tree_free(&tree);
 }
 
-SUITE(address_tree, cmocka_unit_test(numbers_of_every_length_end_at_any_other_byte),
+static void a_child_is_found_again(void **state)
+{
+    (void)state;
+    struct stack_tree tree = {0};
+    const uint32_t root = stack_tree_child(&tree, EMPTY_STACK, 0), leaf = stack_tree_child(&tree, root, 0);
+    assert_int_equal(stack_tree_child(&tree, EMPTY_STACK, 0), root);
+    assert_int_equal(stack_tree_child(&tree, root, 0), leaf);
+    assert_int_equal(tree.parents.items[leaf], root);
+    assert_int_equal(stack_tree_count(&tree), 3);
+    stack_tree_free(&tree);
+}
+
+SUITE(stack_tree, cmocka_unit_test(numbers_of_every_length_end_at_any_other_byte),
       cmocka_unit_test(padded_numbers_have_only_spaces_and_only_in_front),
-      cmocka_unit_test(addresses_of_every_length_and_form), cmocka_unit_test(stacks_share_their_callers));
+      cmocka_unit_test(addresses_of_every_length_and_form), cmocka_unit_test(stacks_share_their_callers),
+      cmocka_unit_test(a_child_is_found_again));
