@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include "tui/cli/report.h"
 #include "tui/commands/commands.h"
 #include "tui/draw/frame.h"
 
@@ -16,7 +17,7 @@ bool browser_is_possible(void)
 static void await_first_byte(const struct options *options)
 {
     struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
-    if (!reads_standard_input(options) || poll(&input, 1, WORK_QUIET_MILLISECONDS) != 0)
+    if (!options_read_standard_input(options) || poll(&input, 1, WORK_QUIET_MILLISECONDS) != 0)
         return;
     fputs("Reading standard input, which has sent nothing yet  ^C stop\n", stderr);
     poll(&input, 1, -1);
@@ -80,7 +81,7 @@ static void browse(struct session *session)
     if (!terminal_open(&session->terminal, &session->work.progress, &session->diag))
         return;
     canvas_init(&session->canvas, &theme,
-                (struct display){.ascii = session->settings.ascii || !session->terminal.is_utf8,
+                (struct display){.ascii = session->settings.ascii || display_of_locale().ascii,
                                  .whole_names = session->settings.whole_names || session->options->whole_names});
     if (load_or_offer_choices(session))
         run_event_loop(session);

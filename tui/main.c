@@ -12,6 +12,7 @@
 #include "tui/cli/actions.h"
 #include "tui/cli/batch.h"
 #include "tui/cli/option_table.h"
+#include "tui/cli/report.h"
 
 static void do_nothing(int number)
 {
@@ -96,7 +97,7 @@ static enum exit_status print(void (*describe)(struct text *), struct diag *diag
 static enum exit_status run(struct options *options, struct diag *diag)
 {
     if (options->wants_help || options->wants_version)
-        return print(options->wants_help ? describe_usage : describe_version, diag);
+        return print(options->wants_help ? help_describe_usage : help_describe_version, diag);
     if (options->record.is_wanted)
         return actions_record(options);
     if (options->shard)

@@ -51,7 +51,7 @@ static const struct view_methods methods = {
     .costs = item_list_costs,
     .key = append_key,
     .describe = item_list_describe,
-    .enter = enter_item,
+    .enter = costs_enter,
     .identity = item_list_identity,
     .adopt = item_list_adopt,
 };

@@ -3,6 +3,7 @@
 #include "core/query/butterfly.h"
 #include "core/base/sort.h"
 #include "views/table/costs.h"
+#include "views/table/phrases.h"
 
 static enum wing wing_of(const struct table *table, uint32_t entry)
 {
@@ -125,11 +126,11 @@ static void describe(struct table *table, uint32_t entry, struct display display
     if (wing == WING_CENTRE && table->subject.count > 1)
         text_format(detail, SEPARATOR "all %zu of that name", table->subject.count);
     else
-        describe_place(table, costed.item, detail);
-    describe_estimate(costed.now, detail);
-    describe_count(butterfly->callers.count, "caller", position);
+        phrase_place(table, costed.item, detail);
+    phrase_estimate(costed.now, detail);
+    figure_count(position, butterfly->callers.count, "caller");
     text_append_string(position, ", ");
-    describe_count(butterfly->callees.count, "callee", position);
+    figure_count(position, butterfly->callees.count, "callee");
 }
 
 static bool enter(struct table *table, uint32_t entry, struct view_state *state, struct text *message)
@@ -153,7 +154,7 @@ static const struct view_methods methods = {
     .sort = "total",
     .sorts_by_change = true,
     .advice = ADVICE_STACKS,
-    .why_no_data = why_no_calls,
+    .why_no_data = costs_why_no_calls,
     .data_size = sizeof(struct butterfly),
     .open = open_butterfly,
     .close = close_butterfly,

@@ -1,6 +1,6 @@
 /* The counters view: statistics of the values that a program reported. */
 #include "core/query/counters.h"
-#include "views/table/costs.h"
+#include "views/table/phrases.h"
 
 struct counters {
     const struct counter_table *all;
@@ -79,9 +79,9 @@ static void describe(struct table *table, uint32_t entry, struct display display
     if (isnan(values[STATISTIC_MIN]) || isnan(values[STATISTIC_MAX]))
         return;
     text_append_string(detail, SEPARATOR "from ");
-    describe_figure((struct figure){values[STATISTIC_MIN], EXACT}, CELL_AMOUNT, row->unit, detail);
+    phrase_figure((struct figure){values[STATISTIC_MIN], EXACT}, CELL_AMOUNT, row->unit, detail);
     text_append_string(detail, " to ");
-    describe_figure((struct figure){values[STATISTIC_MAX], EXACT}, CELL_AMOUNT, row->unit, detail);
+    phrase_figure((struct figure){values[STATISTIC_MAX], EXACT}, CELL_AMOUNT, row->unit, detail);
 }
 
 static const struct view_methods methods = {

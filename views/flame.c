@@ -1,6 +1,7 @@
 /* The flame view: the tree, with each frame as wide as its cost. It is exported as the tree is. */
 #include "core/base/sort.h"
 #include "views/table/branches.h"
+#include "views/table/phrases.h"
 
 enum { MOST_FRAMES = 1 << 20 };
 
@@ -161,8 +162,8 @@ static void describe(struct table *table, uint32_t entry, struct display display
     if (branches_of(table)->spans.items[branch_row(table, entry)].is_merged)
         text_append_string(detail, "widest of the narrow: ");
     table_append_item_name(table, costed.item, display, detail);
-    describe_self_and_total(table, costed, detail);
-    describe_estimate(costed.now, detail);
+    phrase_self_and_total(table, costed, detail);
+    phrase_estimate(costed.now, detail);
 }
 
 static const struct view_methods methods = {

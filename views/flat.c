@@ -51,7 +51,7 @@ static const struct view_methods methods = {
     .close = item_list_close,
     .costs = item_list_costs,
     .describe = item_list_describe,
-    .enter = enter_item,
+    .enter = costs_enter,
     .identity = item_list_identity,
     .adopt = item_list_adopt,
 };

@@ -1,5 +1,5 @@
 /* The info view: warnings, totals and metadata. */
-#include "views/table/costs.h"
+#include "views/table/phrases.h"
 
 struct fact_row {
     struct slice key;
@@ -120,7 +120,7 @@ static void add_contents(struct info *info, const struct part *part)
         text_format(&info->value, "%s%s", i ? ", " : "", profile_string(profile, profile->metrics.items[i].name));
     add_text(info, "metrics", take_value(info));
     add_text(info, "detail", slice_of(details[part->metric->detail]));
-    append_on_one_line(&info->value, profile_slice(profile, profile->advice[ADVICE_BLIND_SPOTS]));
+    phrase_on_one_line(&info->value, profile_slice(profile, profile->advice[ADVICE_BLIND_SPOTS]));
     add_text(info, "blind_spots", take_value(info));
 }
 

@@ -4,7 +4,7 @@
 #include "core/base/sort.h"
 #include "core/base/utf8.h"
 #include "core/query/flat.h"
-#include "views/table/costs.h"
+#include "views/table/phrases.h"
 
 enum { MOST_NAMED = 20 };
 
@@ -43,15 +43,15 @@ static void describe_growth(const struct judging *judging, struct slice name, st
     const struct figure growth = figure_change(now, base);
     utf8_append_printable(out, name);
     text_append_string(out, " grew by ");
-    describe_figure(growth, CELL_AMOUNT, unit, out);
+    phrase_figure(growth, CELL_AMOUNT, unit, out);
     text_append_string(out, ", from ");
-    describe_figure(base, CELL_AMOUNT, unit, out);
+    phrase_figure(base, CELL_AMOUNT, unit, out);
     text_append_string(out, " to ");
-    describe_figure(now, CELL_AMOUNT, unit, out);
+    phrase_figure(now, CELL_AMOUNT, unit, out);
     if (judging->base->whole.value != 0) {
         text_append_string(out, ": ");
-        describe_figure((struct figure){growth.value * 100 / fabs(judging->base->whole.value), growth.estimate},
-                        CELL_PERCENT, UNIT_COUNT, out);
+        phrase_figure((struct figure){growth.value * 100 / fabs(judging->base->whole.value), growth.estimate},
+                      CELL_PERCENT, UNIT_COUNT, out);
         text_append_string(out, " of the baseline's total");
     }
     text_format(out, " (the limit is %g%%)\n", judging->percent);
@@ -96,8 +96,8 @@ static bool judge(const struct judging *judging, struct text *out)
     return ok && !out->failed;
 }
 
-bool find_regressions(struct workspace *workspace, const struct view_state *state, double percent, struct text *out,
-                      struct diag *diag)
+bool regression_find(struct workspace *workspace, const struct view_state *state, double percent, struct text *out,
+                     struct diag *diag)
 {
     struct view_state by_function = *state;
     by_function.group_by = "function";

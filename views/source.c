@@ -3,6 +3,7 @@
 #include "core/query/flat.h"
 #include "core/query/places.h"
 #include "views/table/costs.h"
+#include "views/table/phrases.h"
 #include "views/table/source_file.h"
 
 enum { TAB_STOP = 8 };
@@ -241,7 +242,7 @@ static void describe(struct table *table, uint32_t entry, struct display display
         text_format(detail, ":%u", line_of(table, entry)->number);
     text_append_string(detail, SEPARATOR "the file of ");
     table_append_item_name(table, table->subject.items[0], display, detail);
-    describe_estimate(costs_of(table, entry).now, detail);
+    phrase_estimate(costs_of(table, entry).now, detail);
 }
 
 static struct item place_of(const struct table *table, uint32_t entry)

@@ -1,8 +1,8 @@
 /* The threads view: each thread's total, beside the subject's cost in it. */
 #include "core/query/threads.h"
-#include "views/table/costs.h"
+#include "views/table/phrases.h"
 
-enum cost { THREAD_TOTAL, SUBJECT_TOTAL, SUBJECT_SELF, SUBJECT_CALLS };
+enum thread_cost { THREAD_TOTAL, SUBJECT_TOTAL, SUBJECT_SELF, SUBJECT_CALLS };
 enum { FEWEST_FOR_HISTOGRAM = 32 };
 
 /* Of the sorted cost, over every thread that has it. */
@@ -175,8 +175,8 @@ static size_t home(struct table *table, struct text *message)
 static void describe_summarised(const struct summary *summary, const char *label, double value, struct text *out)
 {
     text_append_string(out, label);
-    describe_figure((struct figure){value, summary->is_estimate ? ESTIMATE_PARTIAL : EXACT}, CELL_AMOUNT, summary->unit,
-                    out);
+    phrase_figure((struct figure){value, summary->is_estimate ? ESTIMATE_PARTIAL : EXACT}, CELL_AMOUNT, summary->unit,
+                  out);
 }
 
 static bool has_own_name(const struct table *table, uint32_t entry)
@@ -203,7 +203,6 @@ static void describe(struct table *table, uint32_t entry, struct display display
     if (!cost.is_known || cost.number == summary->mean)
         return;
     text_append_string(detail, SEPARATOR);
-
     text_append(detail, has_own_name(table, entry) ? row->name : row->id);
     describe_summarised(summary, " is ", fabs(cost.number - summary->mean), detail);
     text_append_string(detail, cost.number > summary->mean ? " over" : " under");

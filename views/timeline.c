@@ -1,7 +1,7 @@
 /* The timeline view: the total at each snapshot, with a chart. */
 #include "core/query/timeline.h"
 #include "views/state/steps.h"
-#include "views/table/costs.h"
+#include "views/table/phrases.h"
 
 struct timeline_data {
     const struct moments *moments;
@@ -104,7 +104,7 @@ static struct cell get_holder(const struct table *table, const struct table_colu
     struct text *remark = &table->scratch->remark;
     text_truncate(remark, 0);
     if (share.is_known)
-        describe_figure((struct figure){share.number, holder.self.estimate}, CELL_PERCENT, UNIT_COUNT, remark);
+        phrase_figure((struct figure){share.number, holder.self.estimate}, CELL_PERCENT, UNIT_COUNT, remark);
     return (struct cell){.is_known = true,
                          .text = items_name(table->items, holder.item),
                          .item = holder.item,
@@ -196,9 +196,9 @@ static void describe(struct table *table, uint32_t entry, struct display display
     else
         text_format(detail, "time is %s%s, ", time_unit_name(table),
                     from.unit == UNIT_BYTES ? " allocated and freed" : "");
-    describe_figure((struct figure){from.number, EXACT}, CELL_AMOUNT, from.unit, detail);
+    phrase_figure((struct figure){from.number, EXACT}, CELL_AMOUNT, from.unit, detail);
     text_append_string(detail, " to ");
-    describe_figure((struct figure){moments->items[moments->count - 1].time, EXACT}, CELL_AMOUNT, from.unit, detail);
+    phrase_figure((struct figure){moments->items[moments->count - 1].time, EXACT}, CELL_AMOUNT, from.unit, detail);
 }
 
 static bool choose(struct table *table, uint32_t entry, const char **field, struct text *message)

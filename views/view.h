@@ -6,7 +6,7 @@
 #include "views/state/state.h"
 
 /* How a view is drawn. */
-enum shape {
+enum view_shape {
     SHAPE_TABLE,
     SHAPE_WINGS, /* a table whose centre row stays on screen */
     SHAPE_TREE,  /* a table whose rows open and close */
@@ -22,7 +22,7 @@ struct view {
     const char *help;    /* a sentence or two for the help screen */
     const char *enter;   /* what Enter does, for the key line: "butterfly"; NULL if nothing */
     const char *hints;   /* the other keys worth a hint, best first: "</&fe" */
-    enum shape shape;
+    enum view_shape shape;
     bool lists_functions; /* its rows carry the subject */
     bool uses_subject;    /* its rows or columns depend on the subject */
     const struct view_methods *methods;

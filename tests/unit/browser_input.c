@@ -40,17 +40,18 @@ static void keys_have_their_lengths(void **state)
 static void each_key_has_one_meaning_and_its_help(void **state)
 {
     (void)state;
-    for (const struct command *command = commands; command < commands + command_count; command++) {
+    for (const struct key_command *command = commands; command < commands + command_count; command++) {
         assert_true(command->run && strlen(command->label) && slice_ends(slice_of(command->help), "."));
         for (size_t slot = 0; slot < COUNT_OF(command->keys) && command->keys[slot]; slot++) {
             assert_ptr_equal(command_for_key(command->keys[slot]), command);
-            assert_null(view_with_key(command->keys[slot]));
+            assert_null(command_view_for_key(command->keys[slot]));
         }
     }
     for (size_t order = 0; order < view_count(); order++) {
         for (const char *hint = view_at(order)->hints; *hint; hint++) {
-            const struct command *command = command_for_key((key_code)*hint);
-            assert_true(*hint == PRESS_ENTER || view_with_key((key_code)*hint) || (command && command->hint.keys));
+            const struct key_command *command = command_for_key((key_code)*hint);
+            assert_true(*hint == PRESS_ENTER || command_view_for_key((key_code)*hint) ||
+                        (command && command->hint.keys));
         }
     }
 }

@@ -130,9 +130,9 @@ static void words_are_quoted_for_a_shell(void **state)
 {
     (void)state;
     struct text text = {0};
-    append_shell_word(&text, "--top", "3");
-    append_shell_word(&text, "--zoom", "a;it's");
-    append_shell_word(&text, NULL, "a\nb");
+    state_append_word(&text, "--top", "3");
+    state_append_word(&text, "--zoom", "a;it's");
+    state_append_word(&text, NULL, "a\nb");
     expect(&text, " --top=3 --zoom='a;it'\\''s' $'a\\012b'");
 }
 

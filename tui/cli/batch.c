@@ -2,6 +2,7 @@
 #include "tui/cli/batch.h"
 
 #include <poll.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "tui/browser.h"
@@ -70,7 +71,7 @@ static enum exit_status judge(const struct options *options, struct workspace *w
 {
     struct text growth = {0};
     enum exit_status status = EXIT_DONE;
-    if (!find_regressions(workspace, &options->state, options->fail_above, &growth, diag))
+    if (!regression_find(workspace, &options->state, options->fail_above, &growth, diag))
         status = report_failure(diag);
     else if (growth.length)
         status = EXIT_REGRESSED;

@@ -39,7 +39,7 @@ static void describe_named(const char *name, const char *summary, struct text *o
     append_wrapped(out, 2 + strlen(name), NAME_COLUMN, summary);
 }
 
-void describe_usage(struct text *out)
+void help_describe_usage(struct text *out)
 {
     text_append_string(out, "Usage: ncprof [OPTION]... [FILE | FOLDER | -]...\n"
                             "       ncprof record [OPTION]... -- COMMAND...\n"
@@ -65,7 +65,7 @@ void describe_usage(struct text *out)
                             "3 over --fail-above, 4 the recorded command failed.\n");
 }
 
-void describe_version(struct text *out)
+void help_describe_version(struct text *out)
 {
     text_append_string(out, "ncprof " PACKAGE_VERSION "\n"
 #ifdef HAVE_ZSTD

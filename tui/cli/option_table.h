@@ -21,7 +21,7 @@ struct option_entry {
 extern const struct option_entry option_table[];
 
 /* Each appends what the option prints. */
-void describe_usage(struct text *out);
-void describe_version(struct text *out);
+void help_describe_usage(struct text *out);
+void help_describe_version(struct text *out);
 
 #endif

@@ -144,6 +144,14 @@ void options_free(struct options *options)
     pool_free(&options->pool);
 }
 
+bool options_read_standard_input(const struct options *options)
+{
+    for (size_t i = 0; i < options->inputs.count; i++)
+        if (strcmp(options->inputs.items[i], "-") == 0)
+            return true;
+    return false;
+}
+
 /* Freed blocks of this size or more go back to the system. */
 static void set_size_of_large_blocks(int size)
 {

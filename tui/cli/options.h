@@ -1,6 +1,4 @@
-/* The command line, parsed. When standard output is a terminal and nothing asks for a file or a format, main() calls
- * `int browser_run(struct options *)` of tui/browser.h, with nothing loaded yet and LC_CTYPE set, and exits with its
- * result. The browser loads with options_load(), and so owns the progress line, the list of choices and reloading. */
+/* The command line, parsed, and the loading of the inputs that it names. */
 #ifndef NCPROF_TUI_CLI_OPTIONS_H
 #define NCPROF_TUI_CLI_OPTIONS_H
 
@@ -40,11 +38,9 @@ struct options {
 /* Free the options whatever it returns. They point into `argv`. */
 bool options_parse(struct options *options, int argc, char **argv, struct diag *diag);
 void options_free(struct options *options);
+bool options_read_standard_input(const struct options *options);
 
 /* Loads `options->inputs`, which the caller may first point at a choice's paths. */
 struct workspace *options_load(struct options *options, struct choices *choices, struct diag *diag);
-
-/* Prints the diag's error to standard error, and gives the exit status that goes with it. */
-enum exit_status report_failure(const struct diag *diag);
 
 #endif

@@ -2,6 +2,7 @@
 #include "tui/cli/report.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "core/base/clock.h"

@@ -6,6 +6,8 @@
 
 /* One line after "ncprof: ", with control characters spelt out. */
 void report(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* Prints the diag's error to standard error, and gives the exit status that goes with it. */
+enum exit_status report_failure(const struct diag *diag);
 void report_warnings(const struct diag *diag);
 /* The profiles of a folder, for the user to pick one. */
 void report_choices(const struct choices *choices);

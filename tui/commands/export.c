@@ -3,7 +3,6 @@
 
 #include "core/base/utf8.h"
 #include "tui/commands/commands.h"
-#include "tui/draw/names.h"
 #include "tui/draw/parts.h"
 #include "tui/terminal/clipboard.h"
 #include "views/display/figure.h"
@@ -16,13 +15,7 @@ static struct export export_of(struct session *session, enum export_format forma
     return (struct export){.workspace = session->workspace,
                            .state = table_state(session->table),
                            .format = format,
-                           .display = {!session->terminal.is_utf8, session->canvas.display.whole_names}};
-}
-
-static void append_row_count(struct text *out, size_t count)
-{
-    figure_grouped(out, (double)count);
-    text_append_string(out, count == 1 ? " row" : " rows");
+                           .display = {display_of_locale().ascii, session->canvas.display.whole_names}};
 }
 
 static bool export_to_memory(struct session *session, struct export *export, size_t limit, struct text *out)
@@ -61,7 +54,7 @@ static bool write_file(struct session *session, const char *typed, const char *p
     if (!export_to_path(&export, path, &session->diag))
         return false;
     session_say(session, "Wrote ");
-    append_row_count(&session->message, export.row_count);
+    figure_count(&session->message, export.row_count, "row");
     text_format(&session->message, " to %s", typed);
     return true;
 }
@@ -71,7 +64,7 @@ static bool accept_export(struct session *session, const char *typed)
     if (!*typed || strcmp(typed, "-") == 0)
         return diag_usage(&session->diag, "Name a file to write to");
     struct text path = {0};
-    append_expanded_path(&path, typed);
+    prompt_expand_path(&path, typed);
     const bool has_written = diag_allocated(&session->diag, !path.failed) && write_file(session, typed, path.data);
     text_free(&path);
     return has_written;
@@ -82,12 +75,12 @@ static int draw_command(struct session *session, int row)
 {
     struct canvas *canvas = &session->canvas;
     struct text path = {0}, command = {0};
-    append_expanded_path(&path, text_string(&session->prompt.line.text));
+    prompt_expand_path(&path, text_string(&session->prompt.line.text));
     const struct export export = export_of(session, export_format_of_path(text_string(&path)));
     text_append_string(&command, "Same as: ");
     export_describe_command(&export, text_string(&path), &command);
     const int lines =
-        count_wrapped_lines(canvas, text_slice(&command), canvas->columns - 1, clamp(row / 3, 1, COMMAND_LINES), true);
+        draw_count_lines(canvas, text_slice(&command), canvas->columns - 1, clamp(row / 3, 1, COMMAND_LINES), true);
     draw_wrapped(canvas, (struct area){row + 1 - lines, 1, lines, canvas->columns - 1}, STYLE_PLAIN,
                  text_slice(&command), true);
     canvas_release(canvas, &path);
@@ -111,14 +104,14 @@ static void draw_dialog(struct session *session, int row)
     }
     struct text title = {0};
     text_format(&title, "Export %s: ", session->state.view->name);
-    append_row_count(&title, prompt->export_rows);
+    figure_count(&title, prompt->export_rows, "row");
     text_append_string(&title,
                        prompt->export_format == EXPORT_TEXT ? ", as aligned text" : ", exact figures, whole names");
     draw_rule(pen_on_cleared_row(canvas, row - lines), text_slice(&title), SLICE(".csv .json .txt"));
     canvas_release(canvas, &title);
 }
 
-void ask_export(struct session *session, int unused)
+void command_ask_export(struct session *session, int unused)
 {
     (void)unused;
     static const struct question question = {
@@ -127,7 +120,7 @@ void ask_export(struct session *session, int unused)
         .answer = ANSWER_EXPORT,
         .preview = preview_export,
         .accept = accept_export,
-        .complete = complete_path,
+        .complete = completions_add_paths,
         .draw_above = draw_dialog,
     };
     prompt_open(session, &question);
@@ -154,28 +147,28 @@ static bool send_copy(struct session *session, const struct text *content)
            (clipboard_send(text_slice(content)) || diag_fail(&session->diag, NOWHERE, "Could not send it"));
 }
 
-void copy_name(struct session *session, int unused)
+void command_copy_name(struct session *session, int unused)
 {
     (void)unused;
     if (!session_needs_row(session))
         return;
     /* It may be pasted into a shell. */
     struct text name = {0};
-    utf8_append_printable(&name, cursor_name(session));
+    utf8_append_printable(&name, session_cursor_name(session));
     if (send_copy(session, &name))
         session_say(session, "Sent to the clipboard: %.*s",
-                    SLICE_SHOWN(text_head_within(text_slice(&name), session->canvas.display, 48)));
+                    SLICE_SHOWN(fit_head(text_slice(&name), session->canvas.display, 48)));
     text_free(&name);
 }
 
-void copy_table(struct session *session, int unused)
+void command_copy_table(struct session *session, int unused)
 {
     (void)unused;
     struct export export = export_of(session, EXPORT_TSV);
     struct text table = {0};
     if (export_to_memory(session, &export, CLIPBOARD_LIMIT, &table) && send_copy(session, &table)) {
         session_say(session, "Sent ");
-        append_row_count(&session->message, export.row_count);
+        figure_count(&session->message, export.row_count, "row");
         text_append_string(&session->message, " to the clipboard");
     }
     text_free(&table);

@@ -11,7 +11,7 @@ static bool has_child(const struct session *session, size_t row)
     return row + 1 < session_row_count(session) && parent_of(session, row + 1) == row;
 }
 
-void flame_move(struct session *session, enum motion motion)
+void command_flame_move(struct session *session, enum motion motion)
 {
     const struct cursor *cursor = &session->cursor;
     const size_t wanted = motion_apply(motion, table_row_look(session->table, cursor->row).depth,
@@ -27,7 +27,7 @@ void flame_move(struct session *session, enum motion motion)
     session->cursor.climbed_from = row < climbed_from ? climbed_from : NO_ROW;
 }
 
-void flame_move_sideways(struct session *session, int direction)
+void command_flame_move_sideways(struct session *session, int direction)
 {
     const uint32_t depth = table_row_look(session->table, session->cursor.row).depth;
     for (size_t row = session->cursor.row + (size_t)direction; row < session_row_count(session);

@@ -14,7 +14,7 @@ static bool commit(struct session *session, bool has_changed)
 
 static bool preview_filter(struct session *session, const char *text)
 {
-    const struct place *origin = &session->prompt.origin;
+    const struct bookmark *origin = &session->prompt.origin;
     struct view_state state = origin->state;
     state_set_filter(&state, *text ? session_keep(session, slice_of(text)) : NULL);
     if (!diag_ok(&session->diag) || !session_show(session, &state, origin, LAND_SAME_OR_FIRST))
@@ -30,7 +30,7 @@ static bool accept_filter(struct session *session, const char *text)
            commit(session, !slice_is(slice_of(state_filter(&session->prompt.origin.state)), text));
 }
 
-void ask_filter(struct session *session, int unused)
+void command_ask_filter(struct session *session, int unused)
 {
     (void)unused;
     static const struct question question = {
@@ -40,7 +40,7 @@ void ask_filter(struct session *session, int unused)
         .preview = preview_filter,
         .restore = restore_origin,
         .accept = accept_filter,
-        .complete = complete_name,
+        .complete = completions_add_names,
     };
     prompt_open(session, &question);
     line_set(&session->prompt.line, slice_of(state_filter(&session->state)));
@@ -57,7 +57,7 @@ static bool accept_lens(struct session *session, const char *text)
 #define LENS_QUESTION(words)                                                                                           \
     {                                                                                                                  \
         .label = (words), .hints = "Enter keep|Tab complete|Esc cancel", .answer = ANSWER_PATTERN,                     \
-        .preview = preview_lens, .restore = restore_origin, .accept = accept_lens, .complete = complete_name           \
+        .preview = preview_lens, .restore = restore_origin, .accept = accept_lens, .complete = completions_add_names   \
     }
 
 static const struct question lens_questions[] = {
@@ -68,7 +68,7 @@ static const struct question lens_questions[] = {
 
 static bool preview_lens(struct session *session, const char *text)
 {
-    const struct place *origin = &session->prompt.origin;
+    const struct bookmark *origin = &session->prompt.origin;
     struct view_state state = origin->state;
     struct word_list *const lists[] = {
         [KEY_FOR_FOCUS] = &state.focus, [KEY_FOR_IGNORE] = &state.ignore, [KEY_FOR_HIDE] = &state.hide};
@@ -78,7 +78,7 @@ static bool preview_lens(struct session *session, const char *text)
     return session_show(session, &state, origin, LAND_SAME_ROW);
 }
 
-void ask_lens(struct session *session, int lens_key)
+void command_ask_lens(struct session *session, int lens_key)
 {
     prompt_open(session, &lens_questions[lens_key]);
     struct text offer = {0};
@@ -89,7 +89,7 @@ void ask_lens(struct session *session, int lens_key)
     text_free(&offer);
 }
 
-void toggle_folding(struct session *session, int unused)
+void command_toggle_folding(struct session *session, int unused)
 {
     (void)unused;
     struct view_state state = session_state_for_staying(session);
@@ -97,7 +97,7 @@ void toggle_folding(struct session *session, int unused)
     session_step(session, &state, LAND_SAME_ROW);
 }
 
-void toggle_inversion(struct session *session, int unused)
+void command_toggle_inversion(struct session *session, int unused)
 {
     (void)unused;
     if (session->state.view->shape != SHAPE_FLAME) {
@@ -110,7 +110,7 @@ void toggle_inversion(struct session *session, int unused)
     session_step(session, &state, LAND_HOME);
 }
 
-void clear_lenses(struct session *session, int unused)
+void command_clear_lenses(struct session *session, int unused)
 {
     (void)unused;
     if (!session->search && !state_has_lens(&session->state)) {

@@ -1,6 +1,5 @@
 /* Moving the cursor, and opening and closing branches. */
 #include "tui/commands/commands.h"
-#include "tui/draw/names.h"
 
 size_t motion_apply(enum motion motion, size_t from, size_t count, size_t page)
 {
@@ -19,12 +18,12 @@ size_t motion_apply(enum motion motion, size_t from, size_t count, size_t page)
     return to < count ? to : count - 1;
 }
 
-void move_cursor(struct session *session, int motion)
+void command_move_cursor(struct session *session, int motion)
 {
     if (!session_needs_row(session))
         return;
     if (session->state.view->shape == SHAPE_FLAME) {
-        flame_move(session, (enum motion)motion);
+        command_flame_move(session, (enum motion)motion);
         return;
     }
     struct cursor *cursor = &session->cursor;
@@ -40,7 +39,7 @@ static bool shift_name(struct session *session, int direction)
 {
     struct cursor *cursor = &session->cursor;
     const size_t width = (size_t)clamp(session->extent.name_width, 4, session->canvas.columns + 4);
-    const size_t cells = (size_t)canvas_cells(&session->canvas, cursor_name(session)), stride = width / 2;
+    const size_t cells = (size_t)canvas_cells(&session->canvas, session_cursor_name(session)), stride = width / 2;
     if (direction == BACKWARDS ? cursor->name_shift == 0
                                : cursor->name_shift + width >= cells + (cursor->name_shift ? 2 : 0))
         return false;
@@ -59,14 +58,14 @@ static void move_in_tree(struct session *session, int direction)
         next < session_row_count(session) && table_row_look(session->table, next).depth > look.depth;
     if (direction == FORWARDS) {
         if (look.branch == BRANCH_CLOSED)
-            change_branch(session, OPEN_BRANCH);
+            command_change_branch(session, OPEN_BRANCH);
         else if (shows_child)
             session_move_cursor(session, next);
         else if (!shift_name(session, direction))
             session_say(session, "Nothing lies below this row");
     } else if (!shift_name(session, direction)) {
         if (look.branch == BRANCH_OPEN && shows_child && !state_filter(&session->state))
-            change_branch(session, CLOSE_BRANCH);
+            command_change_branch(session, CLOSE_BRANCH);
         else if (look.parent != NO_ROW)
             session_move_cursor(session, look.parent);
         else
@@ -93,13 +92,13 @@ static void move_along_chart(struct session *session, int direction)
     memory_free(columns);
 }
 
-void move_sideways(struct session *session, int direction)
+void command_move_sideways(struct session *session, int direction)
 {
     if (!session_needs_row(session))
         return;
-    const enum shape shape = session->state.view->shape;
+    const enum view_shape shape = session->state.view->shape;
     if (shape == SHAPE_FLAME)
-        flame_move_sideways(session, direction);
+        command_flame_move_sideways(session, direction);
     else if (shape == SHAPE_TREE)
         move_in_tree(session, direction);
     else if (session->extent.chart_width)
@@ -108,9 +107,9 @@ void move_sideways(struct session *session, int direction)
         session_say(session, "Nothing is cut off at the %s", direction == FORWARDS ? "right" : "left");
 }
 
-void change_branch(struct session *session, int change)
+void command_change_branch(struct session *session, int change)
 {
-    const enum shape shape = session->state.view->shape;
+    const enum view_shape shape = session->state.view->shape;
     if (shape != SHAPE_TREE && !(shape == SHAPE_FLAME && change == OPEN_HOT_PATH)) {
         session_say(session, "Only tree and callers have branches that open and close");
         return;

@@ -4,7 +4,7 @@
 #include "tui/commands/commands.h"
 #include "tui/terminal/editor.h"
 
-void toggle_whole_names(struct session *session, int unused)
+void command_toggle_whole_names(struct session *session, int unused)
 {
     (void)unused;
     struct display *display = &session->canvas.display;
@@ -12,7 +12,7 @@ void toggle_whole_names(struct session *session, int unused)
     session_say(session, display->whole_names ? "Whole names" : "Short names");
 }
 
-void edit_source(struct session *session, int unused)
+void command_edit_source(struct session *session, int unused)
 {
     (void)unused;
     if (!session_needs_row(session))
@@ -31,24 +31,16 @@ void edit_source(struct session *session, int unused)
     text_free(&path);
 }
 
-bool reads_standard_input(const struct options *options)
-{
-    for (size_t i = 0; i < options->inputs.count; i++)
-        if (strcmp(options->inputs.items[i], "-") == 0)
-            return true;
-    return false;
-}
-
 static bool reads_a_pipe(const struct options *options)
 {
     struct stat status;
     for (size_t i = 0; i < options->inputs.count; i++)
         if (stat(options->inputs.items[i], &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
             return true;
-    return reads_standard_input(options);
+    return options_read_standard_input(options);
 }
 
-void reload(struct session *session, int unused)
+void command_reload(struct session *session, int unused)
 {
     (void)unused;
     if (reads_a_pipe(session->options))
@@ -57,25 +49,25 @@ void reload(struct session *session, int unused)
         session_say(session, "Reloaded");
 }
 
-void show_help(struct session *session, int unused)
+void command_show_help(struct session *session, int unused)
 {
     (void)unused;
     help_open(session);
 }
 
-void quit(struct session *session, int unused)
+void command_quit(struct session *session, int unused)
 {
     (void)unused;
     session->is_over = true;
 }
 
-void repaint(struct session *session, int unused)
+void command_repaint(struct session *session, int unused)
 {
     (void)unused;
     terminal_start_afresh(&session->terminal);
 }
 
-void suspend(struct session *session, int unused)
+void command_suspend(struct session *session, int unused)
 {
     (void)unused;
     terminal_suspend(&session->terminal);

@@ -23,7 +23,7 @@ static bool go_to_match(struct session *session, size_t from, int step)
 /* Opening the table again also closes the branches that earlier keystrokes opened. */
 static bool return_to_origin(struct session *session)
 {
-    const struct place *origin = &session->prompt.origin;
+    const struct bookmark *origin = &session->prompt.origin;
     if (session->state.view->shape == SHAPE_TREE)
         return session_return_to(session, origin);
     session_move_cursor(session, session->state.view->shape == SHAPE_FLAME ? table_find_key(session->table, origin->key)
@@ -46,7 +46,7 @@ static void restore_search(struct session *session)
     return_to_origin(session);
 }
 
-void complete_name(struct session *session, struct completions *completions)
+void completions_add_names(struct session *session, struct completions *completions)
 {
     struct text quoted = {0};
     for (size_t row = 0; row < session_row_count(session) && !completions->has_failed; row++) {
@@ -63,7 +63,7 @@ void complete_name(struct session *session, struct completions *completions)
     text_free(&quoted);
 }
 
-void ask_search(struct session *session, int unused)
+void command_ask_search(struct session *session, int unused)
 {
     (void)unused;
     static const struct question question = {
@@ -73,12 +73,12 @@ void ask_search(struct session *session, int unused)
         .preview = preview_search,
         .restore = restore_search,
         .accept = preview_search,
-        .complete = complete_name,
+        .complete = completions_add_names,
     };
     prompt_open(session, &question);
 }
 
-void repeat_search(struct session *session, int direction)
+void command_repeat_search(struct session *session, int direction)
 {
     if (session->search)
         go_to_match(session, session->cursor.row, direction);

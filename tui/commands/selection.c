@@ -18,7 +18,7 @@ static void complete_thread(struct session *session, struct completions *complet
     const struct slice earlier = slice_through_last(completions->start, ',');
     offer_list offers = {0};
     struct text text = {0};
-    completions->has_failed |= !list_offers(session->workspace, &session->state, OFFER_THREADS, &offers);
+    completions->has_failed |= !offers_list(session->workspace, &session->state, OFFER_THREADS, &offers);
     for (size_t i = 0; i < offers.count; i++) {
         text_truncate(&text, 0);
         text_append(&text, earlier);
@@ -30,7 +30,7 @@ static void complete_thread(struct session *session, struct completions *complet
     vector_free(&offers);
 }
 
-void ask_threads(struct session *session, int unused)
+void command_ask_threads(struct session *session, int unused)
 {
     (void)unused;
     static const struct question question = {
@@ -46,7 +46,7 @@ void ask_threads(struct session *session, int unused)
         prompt_open(session, &question);
 }
 
-void next_thread(struct session *session, int direction)
+void command_next_thread(struct session *session, int direction)
 {
     struct view_state state = session_state_for_staying(session);
     session->run = RUN_THREADS;
@@ -61,7 +61,7 @@ static bool show_snapshot(struct session *session, const struct view_state *stat
     return session_step(session, state, state->view->shape == SHAPE_CHART ? LAND_HOME : LAND_SAME_ROW);
 }
 
-void next_snapshot(struct session *session, int direction)
+void command_next_snapshot(struct session *session, int direction)
 {
     struct view_state state = session_state_for_staying(session);
     session->run = RUN_SNAPSHOTS;
@@ -69,7 +69,7 @@ void next_snapshot(struct session *session, int direction)
         session->run = session->last_run;
 }
 
-void go_to_peak(struct session *session, int unused)
+void command_go_to_peak(struct session *session, int unused)
 {
     (void)unused;
     struct view_state state = session_state_for_staying(session);
@@ -85,7 +85,7 @@ static bool choose_offer(struct session *session, enum offer_kind kind, size_t i
     if (item->is_current)
         return true;
     struct view_state state = session_state_for_staying(session);
-    take_offer(&state, kind, &(struct offer){.name = item->label, .help = item->note});
+    offer_take(&state, kind, &(struct offer){.name = item->label, .help = item->note});
     /* Among rows of another kind, the subject's absence is no news. */
     return session_step(session, &state, kind == OFFER_METRICS ? LAND_SAME_ROW : LAND_SAME_OR_FIRST);
 }
@@ -100,13 +100,13 @@ static bool choose_grouping(struct session *session, size_t index)
     return choose_offer(session, OFFER_GROUPINGS, index);
 }
 
-void list_choices(struct session *session, int offer_kind)
+void command_list_choices(struct session *session, int offer_kind)
 {
     const bool is_metric = offer_kind == OFFER_METRICS;
     offer_list offers = {0};
     list_begin(session, is_metric ? "Metric" : "A row stands for", is_metric ? choose_metric : choose_grouping);
     diag_allocated(&session->diag,
-                   list_offers(session->workspace, &session->state, (enum offer_kind)offer_kind, &offers));
+                   offers_list(session->workspace, &session->state, (enum offer_kind)offer_kind, &offers));
     for (size_t i = 0; i < offers.count; i++) {
         const struct offer *offer = &offers.items[i];
         list_add(session,
@@ -124,20 +124,21 @@ static bool accept_baseline(struct session *session, const char *text)
     if (strcmp(text, "-") == 0)
         return diag_usage(&session->diag, "Standard input is the keyboard now; name a file");
     struct text path = {0};
-    append_expanded_path(&path, text);
+    prompt_expand_path(&path, text);
     state.baseline = *text ? session_keep(session, text_slice(&path)) : NULL;
     state.baseline_threads = state.baseline_snapshot = NULL;
     diag_allocated(&session->diag, !path.failed);
     text_free(&path);
     const size_t known_warnings = table_warning_count(session->table);
     session->work.is_reading = true;
-    const bool has_opened = diag_ok(&session->diag) && session_step(session, &state, landing_after_reordering(session));
+    const bool has_opened =
+        diag_ok(&session->diag) && session_step(session, &state, command_landing_after_sort(session));
     session->work.is_reading = false;
     session_say_warning(session, known_warnings);
     return has_opened;
 }
 
-void ask_baseline(struct session *session, int unused)
+void command_ask_baseline(struct session *session, int unused)
 {
     (void)unused;
     static const struct question question = {
@@ -145,12 +146,12 @@ void ask_baseline(struct session *session, int unused)
         .hints = "Enter compare|Tab complete|Esc cancel",
         .answer = ANSWER_BASELINE,
         .accept = accept_baseline,
-        .complete = complete_path,
+        .complete = completions_add_paths,
     };
     prompt_open(session, &question);
 }
 
-void pin_baseline(struct session *session, int unused)
+void command_pin_baseline(struct session *session, int unused)
 {
     (void)unused;
     struct view_state state = session_state_for_staying(session);

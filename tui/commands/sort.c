@@ -3,14 +3,14 @@
 
 static bool can_sort(struct session *session)
 {
-    const bool can = table_sorted_column(session->table) != SIZE_MAX && table_sortable_count(session->table) > 0 &&
+    const bool can = table_sorted_column(session->table) != NO_COLUMN && table_sortable_count(session->table) > 0 &&
                      session->state.view->shape != SHAPE_FLAME;
     if (!can)
         session_say(session, "The %s view has an order of its own", session->state.view->name);
     return can;
 }
 
-enum landing landing_after_reordering(const struct session *session)
+enum landing command_landing_after_sort(const struct session *session)
 {
     const bool leads = session->cursor.row == 0 && session->state.view->shape != SHAPE_WINGS;
     return leads ? LAND_FIRST : LAND_SAME_OR_FIRST;
@@ -22,10 +22,10 @@ static bool sort_by(struct session *session, size_t column, enum direction direc
     struct view_memory *memory = state_memory(&state);
     memory->sort = session_keep(session, slice_of(table_column(session->table, column)->id));
     memory->direction = direction;
-    return memory->sort && session_amend(session, &state, landing_after_reordering(session));
+    return memory->sort && session_amend(session, &state, command_landing_after_sort(session));
 }
 
-void sort_sideways(struct session *session, int direction)
+void command_sort_sideways(struct session *session, int direction)
 {
     if (!can_sort(session))
         return;
@@ -40,7 +40,7 @@ void sort_sideways(struct session *session, int direction)
         session_say(session, "No column lies further %s", direction == FORWARDS ? "right" : "left");
 }
 
-void reverse_sort(struct session *session, int unused)
+void command_reverse_sort(struct session *session, int unused)
 {
     (void)unused;
     if (can_sort(session))
@@ -53,7 +53,7 @@ static bool choose_sort(struct session *session, size_t index)
     return sort_by(session, table_sortable_column(session->table, index), DIRECTION_DEFAULT);
 }
 
-void list_sorts(struct session *session, int unused)
+void command_list_sorts(struct session *session, int unused)
 {
     (void)unused;
     if (!can_sort(session))

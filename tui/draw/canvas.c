@@ -95,7 +95,7 @@ int canvas_cells(const struct canvas *canvas, struct slice text)
 
 struct slice canvas_take_wrapped(const struct canvas *canvas, struct slice *text, int width, bool at_blanks)
 {
-    struct slice line = text_head_within(*text, canvas->display, (size_t)MAX(width, 0));
+    struct slice line = fit_head(*text, canvas->display, (size_t)MAX(width, 0));
     if (line.length == 0)
         line = *text;
     if (at_blanks && line.length < text->length) {

@@ -1,6 +1,6 @@
 /* The screen as something to write on: styles, glyphs, and pens that never pass the end of their line. */
-#ifndef NCPROF_DRAW_CANVAS_H
-#define NCPROF_DRAW_CANVAS_H
+#ifndef NCPROF_TUI_DRAW_CANVAS_H
+#define NCPROF_TUI_DRAW_CANVAS_H
 
 #include "tui/theme/theme.h"
 #include "views/display/fit.h"

@@ -110,8 +110,8 @@ void draw_flame(struct session *session, struct area area)
     }
     session->extent.page = area.height;
     const size_t margin = (size_t)area.height / 4; /* so that what a frame calls can be seen */
-    cursor->top = scroll_to_cursor(cursor->top, table_row_look(session->table, cursor->row).depth, depths,
-                                   (size_t)area.height, margin);
+    cursor->top = draw_scroll(cursor->top, table_row_look(session->table, cursor->row).depth, depths,
+                              (size_t)area.height, margin);
     for (size_t row = 0; row < count; row++) {
         const struct row_look look = table_row_look(session->table, row);
         if (look.depth >= cursor->top && look.depth < cursor->top + (size_t)area.height)

@@ -1,7 +1,6 @@
 /* Sharing the screen out among the parts of a frame. */
 #include "tui/draw/frame.h"
 
-#include "tui/draw/names.h"
 #include "tui/draw/parts.h"
 
 enum { LEAST_COLUMNS = 40, LEAST_ROWS = 8, TABS_AND_RULE_FROM_ROWS = 12, MESSAGE_LINES = 3 };
@@ -38,7 +37,7 @@ bool frame_draw_message(struct session *session, struct pen pen)
     /* A long one grows upwards: its end is often the cause. */
     const struct slice message = text_slice(&session->message);
     const int most = session->overlay ? 1 : MESSAGE_LINES;
-    const int lines = count_wrapped_lines(canvas, message, canvas->columns - 1, most, true);
+    const int lines = draw_count_lines(canvas, message, canvas->columns - 1, most, true);
     const struct area area = {pen.row + 1 - lines, 1, lines, canvas->columns - 1};
     draw_wrapped(canvas, area, session->message_is_warning ? STYLE_WARNING : STYLE_PLAIN, message, true);
     return lines > 0;
@@ -51,7 +50,7 @@ static void draw_detail_rule(struct session *session, struct pen pen)
     if (session_row_count(session))
         table_describe_row(session->table, session->cursor.row, session->canvas.display, &detail, &position);
     const int width = pen_room(&pen) - canvas_cells(pen.canvas, text_slice(&position)) - RULE_CELLS;
-    const struct slice rest = fit_first_part(pen.canvas, text_slice(&detail), width, width / 3, &fitted);
+    const struct slice rest = draw_fit_first_part(pen.canvas, text_slice(&detail), width, width / 3, &fitted);
     text_append(&fitted, rest);
     draw_rule(pen, text_slice(&fitted), text_slice(&position));
     canvas_release(&session->canvas, &fitted);
@@ -63,13 +62,13 @@ static void draw_detail_rule(struct session *session, struct pen pen)
 static void draw_whole_name(struct session *session, struct area *body)
 {
     struct canvas *canvas = &session->canvas;
-    const bool is_prose = table_sorted_column(session->table) == SIZE_MAX && session->state.view->shape == SHAPE_TABLE;
+    const bool is_prose = table_sorted_column(session->table) == NO_COLUMN && session->state.view->shape == SHAPE_TABLE;
     if (!canvas->display.whole_names && !is_prose)
         return;
-    const struct slice name = cursor_name(session);
+    const struct slice name = session_cursor_name(session);
     if (canvas_cells(canvas, name) <= session->extent.name_width)
         return;
-    const int lines = count_wrapped_lines(canvas, name, body->width - 1, body->height / 2, is_prose);
+    const int lines = draw_count_lines(canvas, name, body->width - 1, body->height / 2, is_prose);
     body->height -= lines;
     draw_wrapped(canvas, indented((struct area){body->top + body->height, 0, lines, body->width}), STYLE_STRONG, name,
                  is_prose);

@@ -1,6 +1,6 @@
 /* One whole screen: title, tabs, lens line, body, detail rule, key line, and whatever lies over them. */
-#ifndef NCPROF_DRAW_FRAME_H
-#define NCPROF_DRAW_FRAME_H
+#ifndef NCPROF_TUI_DRAW_FRAME_H
+#define NCPROF_TUI_DRAW_FRAME_H
 
 #include "tui/session/session.h"
 

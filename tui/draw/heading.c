@@ -27,7 +27,7 @@ void draw_title(struct session *session, struct pen pen)
     table_describe_title(session->table, &title);
     pen_skip(&pen, 1);
     draw_warning_count(session, &pen, canvas_cells(canvas, text_slice(&title)));
-    const struct slice rest = fit_first_part(canvas, text_slice(&title), pen_room(&pen), LEAST_NAME_CELLS, &name);
+    const struct slice rest = draw_fit_first_part(canvas, text_slice(&title), pen_room(&pen), LEAST_NAME_CELLS, &name);
     pen_fitted(&pen, STYLE_STRONG, text_slice(&name));
     pen_text(&pen, STYLE_PLAIN, rest);
     canvas_release(canvas, &title);
@@ -100,7 +100,7 @@ void draw_lens_line(struct session *session, struct pen pen)
 /* False once a hint does not fit. */
 static bool draw_hint_for_key(struct session *session, struct pen *pen, char key)
 {
-    const struct view *view = session->state.view, *target = view_with_key((key_code)key);
+    const struct view *view = session->state.view, *target = command_view_for_key((key_code)key);
     if (key == PRESS_ENTER)
         return !view->enter || draw_hint(pen, "Enter", view->enter);
     if (target) {
@@ -109,7 +109,7 @@ static bool draw_hint_for_key(struct session *session, struct pen *pen, char key
         return !workspace_has_data(session->workspace, &session->state, target) ||
                draw_hint(pen, (const char[]){key, '\0'}, meaning);
     }
-    const struct command *command = command_for_key((key_code)key);
+    const struct key_command *command = command_for_key((key_code)key);
     return !command || !command->hint.keys || draw_hint(pen, command->hint.keys, command->hint.meaning);
 }
 

@@ -1,19 +1,6 @@
 /* Names, guides and wings. */
 #include "tui/draw/names.h"
 
-#include "views/table/layout.h"
-
-struct slice cursor_name(struct session *session)
-{
-    if (session->state.view->shape == SHAPE_TABLE) {
-        struct layout layout;
-        table_layout(session->table, (size_t)session->canvas.columns, &layout);
-        if (layout.count)
-            return table_cell(session->table, session->cursor.row, layout.slots[layout.count - 1].column).text;
-    }
-    return table_row_name(session->table, session->cursor.row);
-}
-
 void draw_searched_name(struct session *session, struct pen *pen, size_t row, enum style style, struct slice shown)
 {
     if (!session->search_pattern || !table_row_matches(session->table, row)) {
@@ -75,12 +62,4 @@ void draw_guides(struct pen *pen, const struct table *table, struct row_look loo
         pen_string(pen, STYLE_DIM, "<"); /* it belongs further left */
     pen_glyph(pen, look.branch == BRANCH_LEAF ? STYLE_DIM : STYLE_PLAIN, marks[look.branch]);
     pen_skip(pen, 1);
-}
-
-size_t centre_row(const struct table *table)
-{
-    for (size_t row = 0; row < table_row_count(table); row++)
-        if (table_row_look(table, row).wing == WING_CENTRE)
-            return row;
-    return NO_ROW;
 }

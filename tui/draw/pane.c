@@ -1,7 +1,6 @@
 /* The butterfly of the cursor's function, beside flat and tree on a wide screen. */
 #include "core/base/compare.h"
 #include "tui/draw/frame.h"
-#include "tui/draw/names.h"
 
 enum { PANE_FROM_COLUMNS = 160, TABLE_COLUMNS = 120, PANE_PERCENT = 30, SHARE_CELLS = 7 };
 
@@ -36,22 +35,14 @@ void pane_update(struct session *session)
         session->pane = table_open(session->workspace, &state, TABLE_TO_BROWSE, &session->diag);
 }
 
-static size_t share_column(const struct table *table)
-{
-    for (size_t column = 0; column < table_column_count(table); column++)
-        if (strcmp(table_column(table, column)->id, "share_pct") == 0)
-            return column;
-    return SIZE_MAX;
-}
-
 /* Only the share and the name: a cursor step redraws all of the pane, and a slow link pays for every cell. */
 static void draw_pane_row(struct table *pane, struct pen pen, size_t row)
 {
     const struct row_look look = table_row_look(pane, row);
-    const size_t share = share_column(pane);
+    const size_t share = table_find_column(pane, "share_pct");
     struct text figure = {0}, name = {0};
     size_t cells = 0;
-    if (share != SIZE_MAX && look.wing != WING_CENTRE)
+    if (share != NO_COLUMN && look.wing != WING_CENTRE)
         cells = table_show_cell(pane, row, share, pen.canvas->display, SHARE_CELLS, &figure);
     pen_skip(&pen, SHARE_CELLS - (int)cells);
     pen_fitted(&pen, STYLE_PLAIN, text_slice(&figure));
@@ -118,7 +109,7 @@ void draw_pane(struct session *session, struct area area)
     area.width -= 2;
     struct pen titles = pen_in(canvas, area, 0);
     pen_format(&titles, STYLE_STRONG, "%*s  Callers and callees", SHARE_CELLS, "Share");
-    const size_t centre = session->pane ? centre_row(session->pane) : NO_ROW;
+    const size_t centre = session->pane ? table_centre_row(session->pane) : NO_ROW;
     if (centre == NO_ROW)
         return;
 

@@ -43,7 +43,8 @@ static void fit_call_path(const struct canvas *canvas, struct slice path, int wi
     fit_path(tail, canvas->display, (size_t)width, out);
 }
 
-struct slice fit_first_part(const struct canvas *canvas, struct slice parts, int width, int least, struct text *out)
+struct slice draw_fit_first_part(const struct canvas *canvas, struct slice parts, int width, int least,
+                                 struct text *out)
 {
     const struct slice first = slice_head(parts, slice_find(parts, " · ")), rest = slice_from(parts, first.length);
     const int room = clamp(width - canvas_cells(canvas, rest), MIN(least, width), width);
@@ -95,7 +96,7 @@ int draw_paragraph(struct canvas *canvas, struct area area, int line, enum style
     return line;
 }
 
-int count_wrapped_lines(struct canvas *canvas, struct slice text, int width, int most, bool at_blanks)
+int draw_count_lines(struct canvas *canvas, struct slice text, int width, int most, bool at_blanks)
 {
     int lines = 0;
     for (; text.length && lines < most; lines++)
@@ -126,7 +127,7 @@ struct pen draw_row_start(struct pen line, bool is_cursor)
     return line;
 }
 
-size_t scroll_to_cursor(size_t top, size_t cursor, size_t count, size_t height, size_t margin)
+size_t draw_scroll(size_t top, size_t cursor, size_t count, size_t height, size_t margin)
 {
     if (height == 0 || count <= height)
         return 0;

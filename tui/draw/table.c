@@ -28,18 +28,13 @@ static const struct slot *name_slot(const struct sheet *sheet)
     return &sheet->layout.slots[sheet->layout.count - 1];
 }
 
-static bool is_bar(const struct slot *slot)
-{
-    return slot->kind == SLOT_BAR || slot->kind == SLOT_SIGNED_BAR;
-}
-
 /* The cells over the columns that belong to the subject; no width if there are none. */
 static struct area subject_band(const struct sheet *sheet, struct area area)
 {
     struct area band = {.top = area.top, .height = 1};
     for (size_t i = 0; i < sheet->layout.count; i++) {
         const struct slot *slot = &sheet->layout.slots[i];
-        if (is_bar(slot) || table_column(sheet->table, slot->column)->family != FAMILY_SUBJECT)
+        if (slot_is_bar(slot) || table_column(sheet->table, slot->column)->family != FAMILY_SUBJECT)
             continue;
         if (band.width == 0)
             band.left = (int)slot->left;
@@ -73,7 +68,7 @@ static void draw_titles(const struct sheet *sheet, struct pen line)
 {
     for (size_t i = 0; i < sheet->layout.count; i++) {
         const struct slot *slot = &sheet->layout.slots[i];
-        if (is_bar(slot))
+        if (slot_is_bar(slot))
             continue;
         const struct slice title = slice_of(table_column(sheet->table, slot->column)->title);
         const bool is_sorted = slot->column == table_sorted_column(sheet->table);
@@ -136,9 +131,9 @@ static void draw_signed_bar(struct pen pen, double fraction)
 static void show_shifted_name(struct session *session, int width, struct text *out)
 {
     const struct display display = session->canvas.display;
-    const struct slice name = cursor_name(session);
+    const struct slice name = session_cursor_name(session);
     const size_t cells = fit_text(SLICE("…"), display, (size_t)width, out);
-    fit_text(slice_from(name, text_head_within(name, display, session->cursor.name_shift).length), display,
+    fit_text(slice_from(name, fit_head(name, display, session->cursor.name_shift).length), display,
              (size_t)width - cells, out);
 }
 
@@ -179,7 +174,7 @@ static void draw_row(const struct sheet *sheet, struct pen line, size_t row)
     for (size_t i = 0; i < sheet->layout.count; i++) {
         const struct slot *slot = &sheet->layout.slots[i];
         struct pen pen = pen_for_slot(line, slot);
-        if (is_bar(slot))
+        if (slot_is_bar(slot))
             dim_end = 0;
         if (slot->kind == SLOT_BAR)
             pen_bar(&pen, STYLE_BAR, table_bar(sheet->table, row), pen_room(&pen));
@@ -211,7 +206,7 @@ static void draw_plain_rows(struct sheet *sheet, struct area area)
 {
     struct cursor *cursor = &sheet->session->cursor;
     const size_t count = table_row_count(sheet->table), height = (size_t)area.height;
-    cursor->top = scroll_to_cursor(cursor->top, cursor->row, count, height, 0);
+    cursor->top = draw_scroll(cursor->top, cursor->row, count, height, 0);
     if (sheet->session->state.view->shape == SHAPE_TREE)
         sheet->levels_off = count_levels_off(sheet, height);
     for (size_t line = 0; line < height && cursor->top + line < count; line++)
@@ -232,7 +227,7 @@ static void draw_wings(struct sheet *sheet, struct area area, size_t centre)
     struct cursor *cursor = &sheet->session->cursor;
     const size_t count = table_row_count(sheet->table), height = (size_t)area.height;
     const size_t lead = centre == 0, lines = lead + count + (centre + 1 == count);
-    cursor->top = scroll_to_cursor(cursor->top, lead + cursor->row, lines, height, 1);
+    cursor->top = draw_scroll(cursor->top, lead + cursor->row, lines, height, 1);
     for (size_t line = 0; line < height && cursor->top + line < lines; line++) {
         const struct pen pen = pen_in(&sheet->session->canvas, area, (int)line);
         const size_t at = cursor->top + line;
@@ -268,7 +263,7 @@ void draw_table(struct session *session, struct area area)
 
     const struct area rows = {area.top + heading, 0, clamp(area.height - heading, 0, area.height), area.width};
     session->extent.page = rows.height;
-    const size_t centre = session->state.view->shape == SHAPE_WINGS ? centre_row(sheet.table) : NO_ROW;
+    const size_t centre = session->state.view->shape == SHAPE_WINGS ? table_centre_row(sheet.table) : NO_ROW;
     if (centre == NO_ROW)
         draw_plain_rows(&sheet, rows);
     else

@@ -11,7 +11,7 @@ void completions_add(struct completions *completions, struct slice text)
         completions->has_failed |= strings_intern(&completions->found, text) == NO_ID;
 }
 
-void append_expanded_path(struct text *out, const char *path)
+void prompt_expand_path(struct text *out, const char *path)
 {
     const char *home = getenv("HOME");
     if (home && slice_starts(slice_of(path), "~/"))
@@ -37,12 +37,12 @@ static void add_entries(struct completions *completions, DIR *folder, struct tex
     }
 }
 
-void complete_path(struct session *session, struct completions *completions)
+void completions_add_paths(struct session *session, struct completions *completions)
 {
     (void)session;
     struct text typed = {0}, real = {0};
     text_append(&typed, slice_through_last(completions->start, '/'));
-    append_expanded_path(&real, typed.length ? typed.data : ".");
+    prompt_expand_path(&real, typed.length ? typed.data : ".");
     DIR *folder = opendir(text_string(&real));
     if (folder) {
         add_entries(completions, folder, &typed);

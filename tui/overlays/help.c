@@ -81,12 +81,12 @@ static void write_entry(struct page *page, const char *term, const char *meaning
 }
 
 /* Returns the line after its last. */
-static int write_group(const struct page *page, enum command_group group, int left)
+static int write_group(const struct page *page, enum summary_group group, int left)
 {
     static const struct {
         const char *title;
         int keys_width;
-    } groups[] = {[GROUP_MOVE] = {"Move", 9}, [GROUP_NARROW] = {"Narrow", 7}, [GROUP_CHOOSE] = {"Choose", 7}};
+    } groups[] = {[SUMMARY_MOVE] = {"Move", 9}, [SUMMARY_NARROW] = {"Narrow", 7}, [SUMMARY_CHOOSE] = {"Choose", 7}};
     struct page column = *page;
     column.window.left += left;
     column.window.width -= left;
@@ -105,14 +105,14 @@ static int write_group(const struct page *page, enum command_group group, int le
 
 static void write_summary(struct page *page)
 {
-    const int across = clamp(page->window.width / GROUP_WIDTH, 1, GROUP_CHOOSE - GROUP_MOVE + 1);
+    const int across = clamp(page->window.width / GROUP_WIDTH, 1, SUMMARY_CHOOSE - SUMMARY_MOVE + 1);
     int end = page->line;
-    for (int group = GROUP_MOVE; group <= GROUP_CHOOSE; group++) {
-        const int position = (group - GROUP_MOVE) % across;
+    for (int group = SUMMARY_MOVE; group <= SUMMARY_CHOOSE; group++) {
+        const int position = (group - SUMMARY_MOVE) % across;
         if (position == 0)
             page->line = end;
         /* The first group has the longest lines. */
-        const int last = write_group(page, (enum command_group)group, position ? 3 + position * GROUP_WIDTH : 0);
+        const int last = write_group(page, (enum summary_group)group, position ? 3 + position * GROUP_WIDTH : 0);
         end = MAX(last, end);
     }
     page->line = end;
@@ -120,7 +120,7 @@ static void write_summary(struct page *page)
     struct pen pen = next_line(page);
     int room = page->window.width;
     for (size_t i = 0; i < command_count; i++) {
-        if (commands[i].summary.group != GROUP_OTHER)
+        if (commands[i].summary.group != SUMMARY_OTHER)
             continue;
         const int cells = (int)(strlen(commands[i].summary.keys) + 1 + strlen(commands[i].summary.meaning));
         if (cells > room) {
@@ -218,7 +218,7 @@ static void handle_key(struct session *session, key_code key)
     }
     /* Any other key that the help has just taught does its job at once. */
     session->overlay = NULL;
-    if (!key_leaves(key) && key != '?' && key != PRESS_ENTER)
+    if (!command_key_leaves(key) && key != '?' && key != PRESS_ENTER)
         command_run(session, key);
 }
 

@@ -1,6 +1,6 @@
 /* One line of text being edited with a shell's keys. A zeroed line is empty and ready. */
-#ifndef NCPROF_OVERLAYS_LINE_H
-#define NCPROF_OVERLAYS_LINE_H
+#ifndef NCPROF_TUI_OVERLAYS_LINE_H
+#define NCPROF_TUI_OVERLAYS_LINE_H
 
 #include "core/base/text.h"
 #include "tui/draw/canvas.h"

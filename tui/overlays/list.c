@@ -76,7 +76,7 @@ static void handle_key(struct session *session, key_code key)
         list->search_origin = list->cursor;
     } else if (key == 'n' || key == 'N') {
         search_from(session, list->cursor + (key == 'n' ? 1 : list->items.count - 1), key == 'N');
-    } else if (key_leaves(key)) {
+    } else if (command_key_leaves(key)) {
         leave(session, key);
     }
 }
@@ -126,7 +126,7 @@ static void draw(struct session *session)
     struct canvas *canvas = &session->canvas;
     struct list *list = &session->list;
     const int height = visible_items(session), first_row = canvas->rows - 1 - height, width = label_width(session);
-    list->top = scroll_to_cursor(list->top, list->cursor, list->items.count, (size_t)height, 0);
+    list->top = draw_scroll(list->top, list->cursor, list->items.count, (size_t)height, 0);
 
     struct text position = {0};
     text_format(&position, "%zu/%zu", list->cursor + 1, list->items.count);

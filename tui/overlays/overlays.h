@@ -1,6 +1,6 @@
 /* What can lie over the view and take its keys: a prompt, a list, or the help. They are states of the one loop. */
-#ifndef NCPROF_OVERLAYS_OVERLAYS_H
-#define NCPROF_OVERLAYS_OVERLAYS_H
+#ifndef NCPROF_TUI_OVERLAYS_OVERLAYS_H
+#define NCPROF_TUI_OVERLAYS_OVERLAYS_H
 
 #include "tui/overlays/line.h"
 #include "tui/session/history.h"
@@ -46,7 +46,7 @@ struct question {
 struct prompt {
     const struct question *question;
     struct line line;
-    struct place origin;
+    struct bookmark origin;
     const char *origin_search;
     bool awaits_preview;
     bool awaits_consent; /* the question in `note` has been asked, and Enter is its yes */
@@ -69,9 +69,9 @@ void prompt_free(struct prompt *prompt);
 
 /* Keeps a text if it has the wanted start. */
 void completions_add(struct completions *completions, struct slice text);
-void complete_path(struct session *session, struct completions *completions);
+void completions_add_paths(struct session *session, struct completions *completions);
 /* Appends the path with a leading "~/" made the home folder, as no shell has seen it. */
-void append_expanded_path(struct text *out, const char *path);
+void prompt_expand_path(struct text *out, const char *path);
 
 /* Lists. */
 

@@ -112,7 +112,7 @@ static void note_completions(struct prompt *prompt, const struct strings *found)
         text_append_string(&prompt->note, "Nothing starts like that");
     for (uint32_t id = 0; strings_count(found) > 1 && id < strings_count(found) && id < MOST_COMPLETIONS_SHOWN; id++) {
         struct slice text = strings_get(found, id);
-        if (prompt->question->complete == complete_path)
+        if (prompt->question->complete == completions_add_paths)
             text = slice_from(text, slice_through_last(slice_head(text, text.length - 1), '/').length);
         text_format(&prompt->note, "%.*s  ", SLICE_SHOWN(text));
     }

@@ -1,7 +1,7 @@
 /* The list of steps. */
 #include "tui/session/history.h"
 
-bool history_add_step(struct history *history, const struct place *left)
+bool history_add_step(struct history *history, const struct bookmark *left)
 {
     if (history->present == HISTORY_LIMIT) {
         history->present--;
@@ -14,14 +14,14 @@ bool history_add_step(struct history *history, const struct place *left)
     return true;
 }
 
-const struct place *history_neighbour(const struct history *history, int direction)
+const struct bookmark *history_neighbour(const struct history *history, int direction)
 {
     if (direction < 0)
         return history->present > 0 ? &history->steps.items[history->present - 1] : NULL;
     return history->present + 1 < history->steps.count ? &history->steps.items[history->present + 1] : NULL;
 }
 
-void history_move(struct history *history, const struct place *left, int direction)
+void history_move(struct history *history, const struct bookmark *left, int direction)
 {
     history->steps.items[history->present] = *left;
     history->present = direction < 0 ? history->present - 1 : history->present + 1;

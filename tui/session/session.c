@@ -71,10 +71,10 @@ struct view_state session_state_for_staying(struct session *session)
     return session->state.view->uses_subject ? session->state : session_state_for_leaving(session);
 }
 
-struct place session_place(struct session *session)
+struct bookmark session_place(struct session *session)
 {
     const struct cursor *cursor = &session->cursor;
-    struct place place = {session->state, cursor->wanted, cursor->row, cursor->top};
+    struct bookmark place = {session->state, cursor->wanted, cursor->row, cursor->top};
     if (session->table && session_row_count(session) && !cursor->is_astray)
         place.key = table_row_key(session->table, cursor->row);
     return place;
@@ -113,7 +113,7 @@ static void land_at_home(struct session *session, struct cursor *cursor, bool gi
     text_free(&reason);
 }
 
-static struct cursor land(struct session *session, const struct place *from, enum landing landing)
+static struct cursor land(struct session *session, const struct bookmark *from, enum landing landing)
 {
     struct cursor cursor = {.climbed_from = NO_ROW};
     if (landing == LAND_FIRST)
@@ -133,7 +133,7 @@ static struct cursor land(struct session *session, const struct place *from, enu
 }
 
 /* The cursor keeps its line on screen; in a new view it gets a third of the page above it, if it has to scroll. */
-static size_t choose_top(const struct session *session, const struct place *from, enum landing landing)
+static size_t choose_top(const struct session *session, const struct bookmark *from, enum landing landing)
 {
     const size_t row = session->cursor.row, page = (size_t)session->extent.page;
     if (is_flame(&session->state))
@@ -145,7 +145,7 @@ static size_t choose_top(const struct session *session, const struct place *from
 }
 
 static void adopt(struct session *session, struct table *table, const struct view_state *state,
-                  const struct place *from, enum landing landing)
+                  const struct bookmark *from, enum landing landing)
 {
     session_close_pane(session);
     table_close(session->table);
@@ -164,7 +164,7 @@ static void adopt(struct session *session, struct table *table, const struct vie
     session_keep_branches(session);
 }
 
-bool session_show(struct session *session, const struct view_state *state, const struct place *from,
+bool session_show(struct session *session, const struct view_state *state, const struct bookmark *from,
                   enum landing landing)
 {
     struct table *table = open_table(session, session->workspace, state);
@@ -175,20 +175,20 @@ bool session_show(struct session *session, const struct view_state *state, const
 
 bool session_amend(struct session *session, const struct view_state *state, enum landing landing)
 {
-    const struct place from = session_place(session);
+    const struct bookmark from = session_place(session);
     return session_show(session, state, &from, landing);
 }
 
 bool session_step(struct session *session, const struct view_state *state, enum landing landing)
 {
-    const struct place from = session_place(session);
+    const struct bookmark from = session_place(session);
     if (!session_show(session, state, &from, landing))
         return false;
     const bool continues_run = session->run != RUN_NONE && session->run == session->last_run;
     return continues_run || diag_allocated(&session->diag, history_add_step(&session->history, &from));
 }
 
-bool session_return_to(struct session *session, const struct place *place)
+bool session_return_to(struct session *session, const struct bookmark *place)
 {
     if (!session_show(session, &place->state, place, LAND_SAME_ROW))
         return false;
@@ -222,7 +222,7 @@ bool session_set_search(struct session *session, const char *pattern)
 bool session_load(struct session *session)
 {
     const bool is_first = session->table == NULL;
-    const struct place from = session_place(session);
+    const struct bookmark from = session_place(session);
     const struct view_state state = is_first ? session->state : session_state_for_staying(session);
 
     session->work.is_reading = true;

@@ -1,6 +1,6 @@
 /* The state of a running browser, and the steps by which commands change it. */
-#ifndef NCPROF_SESSION_SESSION_H
-#define NCPROF_SESSION_SESSION_H
+#ifndef NCPROF_TUI_SESSION_SESSION_H
+#define NCPROF_TUI_SESSION_SESSION_H
 
 #include "core/query/pattern.h"
 #include "tui/cli/options.h"
@@ -21,7 +21,7 @@ struct cursor {
 };
 
 /* What the last frame had room for. */
-struct extent {
+struct frame_extent {
     int page;        /* rows that scroll */
     int name_width;  /* for the cursor's name */
     int chart_width; /* 0 without a chart */
@@ -29,7 +29,7 @@ struct extent {
 };
 
 /* A run of like steps is one step of history. */
-enum run { RUN_NONE, RUN_THREADS, RUN_SNAPSHOTS };
+enum step_run { RUN_NONE, RUN_THREADS, RUN_SNAPSHOTS };
 
 struct session {
     struct options *options;
@@ -46,9 +46,9 @@ struct session {
     struct table *table; /* NULL until a profile has loaded */
     struct table *pane;  /* the butterfly beside a wide table, or NULL */
     struct cursor cursor;
-    struct extent extent;
+    struct frame_extent extent;
     struct history history;
-    enum run run, last_run; /* of the key in hand, and of the one before */
+    enum step_run run, last_run; /* of the key in hand, and of the one before */
 
     const char *search;             /* in the pool, or NULL */
     struct pattern *search_pattern; /* the same, for underlining */
@@ -83,6 +83,11 @@ static inline size_t session_row_count(const struct session *session)
     return table_row_count(session->table);
 }
 
+static inline struct slice session_cursor_name(const struct session *session)
+{
+    return table_row_name(session->table, session->cursor.row);
+}
+
 /* False, saying so, if there is no row under the cursor. */
 bool session_needs_row(struct session *session);
 void session_move_cursor(struct session *session, size_t row);
@@ -92,18 +97,18 @@ void session_keep_branches(struct session *session);
 struct view_state session_state_for_leaving(struct session *session);
 /* The present state, to be changed without leaving the view. */
 struct view_state session_state_for_staying(struct session *session);
-struct place session_place(struct session *session);
+struct bookmark session_place(struct session *session);
 
 /* Each of these is false, with the diag failed and the screen as it was, if the table cannot be opened. */
 
 /* Shows `state`, placing the cursor as seen from `from`. History is left alone. */
-bool session_show(struct session *session, const struct view_state *state, const struct place *from,
+bool session_show(struct session *session, const struct view_state *state, const struct bookmark *from,
                   enum landing landing);
 /* Changes the present step. */
 bool session_amend(struct session *session, const struct view_state *state, enum landing landing);
 /* Adds a step, unless it continues a run. */
 bool session_step(struct session *session, const struct view_state *state, enum landing landing);
-bool session_return_to(struct session *session, const struct place *place);
+bool session_return_to(struct session *session, const struct bookmark *place);
 
 /* Reads the inputs, for the first time or again, and keeps the place. */
 bool session_load(struct session *session);

@@ -1,6 +1,6 @@
 /* Long work: its progress line, and the ^C that stops it. */
-#ifndef NCPROF_SESSION_WORK_H
-#define NCPROF_SESSION_WORK_H
+#ifndef NCPROF_TUI_SESSION_WORK_H
+#define NCPROF_TUI_SESSION_WORK_H
 
 #include "tui/draw/canvas.h"
 #include "tui/terminal/terminal.h"

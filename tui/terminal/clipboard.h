@@ -1,6 +1,6 @@
 /* Copying through the terminal (OSC 52), which reaches the clipboard at the near end of SSH. */
-#ifndef NCPROF_TERMINAL_CLIPBOARD_H
-#define NCPROF_TERMINAL_CLIPBOARD_H
+#ifndef NCPROF_TUI_TERMINAL_CLIPBOARD_H
+#define NCPROF_TUI_TERMINAL_CLIPBOARD_H
 
 #include "core/base/slice.h"
 

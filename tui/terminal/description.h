@@ -1,6 +1,6 @@
 /* Finding a terminfo description to draw with, whatever TERM says and whatever the machine has. */
-#ifndef NCPROF_TERMINAL_DESCRIPTION_H
-#define NCPROF_TERMINAL_DESCRIPTION_H
+#ifndef NCPROF_TUI_TERMINAL_DESCRIPTION_H
+#define NCPROF_TUI_TERMINAL_DESCRIPTION_H
 
 #include <stdbool.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* Opening a file in the user's editor. */
-#ifndef NCPROF_TERMINAL_EDITOR_H
-#define NCPROF_TERMINAL_EDITOR_H
+#ifndef NCPROF_TUI_TERMINAL_EDITOR_H
+#define NCPROF_TUI_TERMINAL_EDITOR_H
 
 #include "tui/terminal/terminal.h"
 

@@ -1,6 +1,6 @@
 /* From the bytes that a terminal sends to keys. It needs no terminfo: every common spelling of a key is known. */
-#ifndef NCPROF_TERMINAL_KEYS_H
-#define NCPROF_TERMINAL_KEYS_H
+#ifndef NCPROF_TUI_TERMINAL_KEYS_H
+#define NCPROF_TUI_TERMINAL_KEYS_H
 
 #include "core/base/slice.h"
 

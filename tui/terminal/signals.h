@@ -1,6 +1,6 @@
 /* Signals while the browser holds the terminal. Those that end the program put the terminal back first. */
-#ifndef NCPROF_TERMINAL_SIGNALS_H
-#define NCPROF_TERMINAL_SIGNALS_H
+#ifndef NCPROF_TUI_TERMINAL_SIGNALS_H
+#define NCPROF_TUI_TERMINAL_SIGNALS_H
 
 #include <termios.h>
 

@@ -3,7 +3,6 @@
 
 #include <curses.h>
 #include <errno.h>
-#include <langinfo.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -48,8 +47,7 @@ bool terminal_is_usable(void)
 
 bool terminal_open(struct terminal *terminal, struct progress *work, struct diag *diag)
 {
-    *terminal =
-        (struct terminal){.is_utf8 = strcmp(nl_langinfo(CODESET), "UTF-8") == 0, .escape_delay = choose_escape_delay()};
+    *terminal = (struct terminal){.escape_delay = choose_escape_delay()};
     terminal->keyboard = open_keyboard();
     /* Before curses starts, or it would put in handlers of its own. */
     const bool has_keyboard = terminal->keyboard && tcgetattr(fileno(terminal->keyboard), &terminal->found) == 0;

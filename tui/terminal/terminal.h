@@ -1,7 +1,7 @@
 /* The terminal: taking it over, reading its keys, lending it out and giving it back. Output goes to standard output;
  * keys come from the controlling terminal, so that a profile can come down a pipe. */
-#ifndef NCPROF_TERMINAL_TERMINAL_H
-#define NCPROF_TERMINAL_TERMINAL_H
+#ifndef NCPROF_TUI_TERMINAL_TERMINAL_H
+#define NCPROF_TUI_TERMINAL_TERMINAL_H
 
 #include <stdio.h>
 #include <termios.h>
@@ -19,7 +19,6 @@ struct terminal {
     int escape_delay;     /* in milliseconds */
     char input[TERMINAL_INPUT_SIZE];
     size_t input_length;
-    bool is_utf8;
     bool has_hung_up;
 };
 

@@ -1,6 +1,6 @@
 /* A small JSON document that the user wrote, whose mistakes are told with their line. */
-#ifndef NCPROF_THEME_DOCUMENT_H
-#define NCPROF_THEME_DOCUMENT_H
+#ifndef NCPROF_TUI_THEME_DOCUMENT_H
+#define NCPROF_TUI_THEME_DOCUMENT_H
 
 #include <cjson/cJSON.h>
 

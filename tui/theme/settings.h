@@ -1,6 +1,6 @@
 /* The user's defaults for the browser, from $XDG_CONFIG_HOME/ncprof/. Nothing here knows of curses. */
-#ifndef NCPROF_THEME_SETTINGS_H
-#define NCPROF_THEME_SETTINGS_H
+#ifndef NCPROF_TUI_THEME_SETTINGS_H
+#define NCPROF_TUI_THEME_SETTINGS_H
 
 #include "tui/theme/theme.h"
 

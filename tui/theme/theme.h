@@ -1,6 +1,6 @@
 /* Colour themes, as data: nothing here knows of curses. docs/themes.md describes the JSON. */
-#ifndef NCPROF_THEME_THEME_H
-#define NCPROF_THEME_THEME_H
+#ifndef NCPROF_TUI_THEME_THEME_H
+#define NCPROF_TUI_THEME_THEME_H
 
 #include "core/base/diag.h"
 

@@ -83,6 +83,12 @@ void figure_grouped(struct text *out, double count)
         text_format(out, ",%03" PRIu64, whole / group % 1000);
 }
 
+void figure_count(struct text *out, size_t count, const char *noun)
+{
+    figure_grouped(out, (double)count);
+    text_format(out, " %s%s", noun, count == 1 ? "" : "s");
+}
+
 void figure_cell(struct text *out, enum cell_type type, struct cell cell)
 {
     if (cell.word && type != CELL_INTEGER) {

@@ -11,7 +11,7 @@
 #define ELLIPSIS SLICE("…")
 
 /* One character as it is shown. */
-struct glyph {
+struct shown_character {
     size_t source_length;
     size_t cells;
     char stand_in[sizeof "\\U0010ffff"]; /* empty: the character itself */
@@ -29,15 +29,15 @@ struct display display_of_locale(void)
     return (struct display){.ascii = strcmp(nl_langinfo(CODESET), "UTF-8") != 0};
 }
 
-static void spell_out(struct glyph *glyph, uint32_t code_point, bool as_byte)
+static void spell_out(struct shown_character *glyph, uint32_t code_point, bool as_byte)
 {
     const char *format = as_byte ? "\\x%02x" : code_point <= UINT16_MAX ? "\\u%04x" : "\\U%08x";
     glyph->cells = (size_t)snprintf(glyph->stand_in, sizeof glyph->stand_in, format, code_point);
 }
 
-static struct glyph first_glyph(struct slice text, struct display display)
+static struct shown_character first_glyph(struct slice text, struct display display)
 {
-    struct glyph glyph = {.source_length = 1, .cells = 1};
+    struct shown_character glyph = {.source_length = 1, .cells = 1};
     uint32_t code_point = (unsigned char)text.data[0];
     if (code_point >= ' ' && code_point <= '~')
         return glyph;
@@ -67,7 +67,7 @@ static size_t append_glyphs(struct slice text, struct display display, struct te
     size_t cells = 0;
     struct slice plain = slice_head(text, 0);
     while (text.length) {
-        const struct glyph glyph = first_glyph(text, display);
+        const struct shown_character glyph = first_glyph(text, display);
         cells += glyph.cells;
         text = slice_from(text, glyph.source_length);
         if (!glyph.stand_in[0]) {
@@ -88,11 +88,11 @@ size_t text_cells(struct slice text, struct display display)
     return append_glyphs(text, display, NULL);
 }
 
-struct slice text_head_within(struct slice text, struct display display, size_t width)
+struct slice fit_head(struct slice text, struct display display, size_t width)
 {
     size_t length = 0;
     while (length < text.length) {
-        const struct glyph glyph = first_glyph(slice_from(text, length), display);
+        const struct shown_character glyph = first_glyph(slice_from(text, length), display);
         if (glyph.cells > width)
             break;
         width -= glyph.cells;
@@ -104,7 +104,7 @@ struct slice text_head_within(struct slice text, struct display display, size_t 
 static struct slice tail_within(struct slice text, struct display display, size_t width)
 {
     for (size_t cells = text_cells(text, display); cells > width;) {
-        const struct glyph glyph = first_glyph(text, display);
+        const struct shown_character glyph = first_glyph(text, display);
         cells -= glyph.cells;
         text = slice_from(text, glyph.source_length);
     }
@@ -113,7 +113,7 @@ static struct slice tail_within(struct slice text, struct display display, size_
 
 static bool fits(struct slice text, struct display display, size_t width)
 {
-    return width == ANY_WIDTH || text_head_within(text, display, width).length == text.length;
+    return width == ANY_WIDTH || fit_head(text, display, width).length == text.length;
 }
 
 /* Keeps `head_share` in 2 of the room for the start of the text, and the rest for its end. */
@@ -122,9 +122,9 @@ static size_t fit_around_ellipsis(struct slice text, struct display display, siz
 {
     const size_t mark = text_cells(ELLIPSIS, display);
     if (fits(text, display, width) || width < mark)
-        return append_glyphs(text_head_within(text, display, width), display, out);
+        return append_glyphs(fit_head(text, display, width), display, out);
     const size_t room = width - mark, head_room = (room * head_share + 1) / 2;
-    size_t cells = append_glyphs(text_head_within(text, display, head_room), display, out);
+    size_t cells = append_glyphs(fit_head(text, display, head_room), display, out);
     cells += append_glyphs(ELLIPSIS, display, out);
     if (head_room < room)
         cells += append_glyphs(tail_within(text, display, width - cells), display, out);

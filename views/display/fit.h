@@ -25,6 +25,6 @@ size_t fit_path(struct slice path, struct display display, size_t width, struct 
 size_t fit_name(struct slice name, struct display display, size_t width, struct text *out);
 
 /* The longest start of `text` that takes at most `width` cells, for wrapping and for scrolling sideways. */
-struct slice text_head_within(struct slice text, struct display display, size_t width);
+struct slice fit_head(struct slice text, struct display display, size_t width);
 
 #endif

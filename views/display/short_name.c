@@ -17,11 +17,6 @@ static bool is_identifier_byte(char c)
     return is_letter(c) || is_digit(c) || c == '_' || c == '$' || (unsigned char)c >= 0x80;
 }
 
-static bool is_one_of(char c, const char *set)
-{
-    return c && strchr(set, c);
-}
-
 /* The length of "operator<<", "operator()" or "operator new[]" at the start of `text`, or 0. */
 static size_t operator_length(struct slice text)
 {
@@ -35,7 +30,7 @@ static size_t operator_length(struct slice text)
     /* A '<' is the operator's only at its start; later it opens the template arguments, as in "operator!=<int>". */
     if (!slice_take(&rest, "<<"))
         slice_take(&rest, "<");
-    while (rest.length && is_one_of(*rest.data, "+-*/%^&|~!=>,"))
+    while (rest.length && slice_find_byte(SLICE("+-*/%^&|~!=>,"), *rest.data) != SLICE_NOT_FOUND)
         rest = slice_from(rest, 1);
     return text.length - rest.length;
 }
@@ -121,7 +116,7 @@ static void take_blank(struct shortening *work)
     const bool ends_remark =
         slice_ends(before, "]") || slice_ends(before, ":") || slice_ends(before, " to") || slice_ends(before, " for");
     size_t length = 1;
-    while (length < work->rest.length && is_one_of(work->rest.data[length], "*&"))
+    while (length < work->rest.length && (work->rest.data[length] == '*' || work->rest.data[length] == '&'))
         length++;
     keep(work, length, false);
     if (work->has_parameters)
@@ -141,7 +136,7 @@ void short_name(struct slice name, struct text *out)
             take_word(&work);
         } else if (c == ' ') {
             take_blank(&work);
-        } else if (!is_one_of(c, "<({[")) {
+        } else if (c != '<' && c != '(' && c != '{' && c != '[') {
             keep(&work, 1, false);
         } else if (!take_group(&work)) {
             break;

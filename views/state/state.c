@@ -48,7 +48,7 @@ bool state_compares(const struct view_state *state)
     return state->baseline || state->baseline_threads || state->baseline_snapshot;
 }
 
-void append_shell_word(struct text *out, const char *option, const char *word)
+void state_append_word(struct text *out, const char *option, const char *word)
 {
     text_append_byte(out, ' ');
     if (option)
@@ -59,13 +59,13 @@ void append_shell_word(struct text *out, const char *option, const char *word)
 static void append_option(struct text *out, const char *option, const char *value)
 {
     if (value)
-        append_shell_word(out, option, value);
+        state_append_word(out, option, value);
 }
 
 static void append_each(struct text *out, const char *option, struct word_list values)
 {
     for (size_t i = 0; i < values.count; i++)
-        append_shell_word(out, option, values.items[i]);
+        state_append_word(out, option, values.items[i]);
 }
 
 static void append_flag(struct text *out, const char *option, bool is_on)

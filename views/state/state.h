@@ -69,6 +69,6 @@ bool state_compares(const struct view_state *state);
 /* Appends " --option=value" for all that shapes the state's view, quoted for a shell. */
 void state_append_options(const struct view_state *state, struct text *out);
 /* Appends " word", quoted for a shell where it needs to be. `option` is NULL, or comes first with a '='. */
-void append_shell_word(struct text *out, const char *option, const char *word);
+void state_append_word(struct text *out, const char *option, const char *word);
 
 #endif

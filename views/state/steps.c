@@ -161,7 +161,7 @@ static bool offer_groupings(struct workspace *workspace, const struct view_state
     return diag_ok(diag);
 }
 
-bool list_offers(struct workspace *workspace, const struct view_state *state, enum offer_kind kind, offer_list *offers)
+bool offers_list(struct workspace *workspace, const struct view_state *state, enum offer_kind kind, offer_list *offers)
 {
     struct diag diag = {0};
     struct sums *sums = workspace_select(workspace, state, &diag);
@@ -175,12 +175,10 @@ bool list_offers(struct workspace *workspace, const struct view_state *state, en
     return ok;
 }
 
-void take_offer(struct view_state *state, enum offer_kind kind, const struct offer *offer)
+void offer_take(struct view_state *state, enum offer_kind kind, const struct offer *offer)
 {
     if (kind == OFFER_METRICS) {
         state->metric = offer->name;
-    } else if (kind == OFFER_THREADS) {
-        state->threads = offer->name;
     } else if (groups_threads(state)) {
         state->by_rank = strcmp(offer->name, "rank") == 0;
     } else if (!offer->is_current) {

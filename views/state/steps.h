@@ -30,7 +30,8 @@ enum offer_kind {
 };
 
 /* What a list or a completion offers. The caller frees the vector. False when memory runs out. */
-bool list_offers(struct workspace *workspace, const struct view_state *state, enum offer_kind kind, offer_list *offers);
-void take_offer(struct view_state *state, enum offer_kind kind, const struct offer *offer);
+bool offers_list(struct workspace *workspace, const struct view_state *state, enum offer_kind kind, offer_list *offers);
+/* A metric or a grouping. */
+void offer_take(struct view_state *state, enum offer_kind kind, const struct offer *offer);
 
 #endif

@@ -7,7 +7,7 @@ enum { COLUMN_BITS = 16, COLUMN_MASK = (1 << COLUMN_BITS) - 1 };
 static struct cell get_other(const struct table *table, const struct table_column *column, uint32_t entry)
 {
     const size_t index = column->argument >> COLUMN_BITS, other_column = column->argument & COLUMN_MASK;
-    const struct companion *companion = &table->companions.items[index];
+    const struct other_metric *companion = &table->companions.items[index];
     const struct table *other = companion->table;
     const uint32_t other_entry = table->methods->counterpart
                                      ? table->methods->counterpart(table, entry, index)
@@ -78,7 +78,7 @@ bool table_match_companions(struct table *table, struct diag *diag)
     struct id_map own = {0};
     bool ok = !table->methods->adopt || index_entries(table, &own);
     for (size_t i = 0; ok && i < table->companions.count; i++) {
-        struct companion *companion = &table->companions.items[i];
+        struct other_metric *companion = &table->companions.items[i];
         ok = index_entries(companion->table, &companion->entries) &&
              (!table->methods->adopt || adopt_entries(table, companion->table, &own));
     }

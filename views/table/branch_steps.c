@@ -257,7 +257,7 @@ static bool append_zoom(const struct table *table, uint32_t entry, struct text *
 bool branches_enter(struct table *table, uint32_t entry, struct view_state *state, struct text *message)
 {
     if (!branches_go_down(table))
-        return enter_item(table, entry, state, message);
+        return costs_enter(table, entry, state, message);
     struct text path = {0};
     bool ok = append_zoom(table, entry, &path);
     if (!ok || slice_is(text_slice(&path), state->zoom)) {

@@ -2,6 +2,7 @@
 #include "views/table/branches.h"
 
 #include "core/base/sort.h"
+#include "views/table/phrases.h"
 
 static struct branch_mark *mark_of(const struct table *table, branch_id branch)
 {
@@ -95,7 +96,7 @@ static void mark_matches_among_children(struct table *table, branch_id parent, s
     const struct tree *tree = branches_of(table)->tree;
     const struct branch *branch = tree_branch(tree, parent);
     for (branch_id child = branch->first_child; child < branch->first_child + branch->child_count; child++) {
-        if (!(mark_of(table, child)->matches = entry_matches(table, table->filter, child, diag)))
+        if (!(mark_of(table, child)->matches = table_entry_matches(table, table->filter, child, diag)))
             continue;
         for (branch_id above = parent; above != NO_ID && !mark_of(table, above)->has_match_below;
              above = tree_branch(tree, above)->parent)
@@ -284,13 +285,13 @@ void branches_describe(struct table *table, uint32_t entry, struct display displ
         figure_share(costs_total(&branch->now), costs_total(&tree_branch(tree, branch->parent)->now));
     describe_path(table, entry, display, detail);
     if (branch->parent == TREE_TOP) {
-        describe_place(table, branch->item, detail);
+        phrase_place(table, branch->item, detail);
     } else if (figure_is_known(share)) {
         text_append_string(detail, SEPARATOR);
-        describe_figure(share, CELL_PERCENT, UNIT_COUNT, detail);
+        phrase_figure(share, CELL_PERCENT, UNIT_COUNT, detail);
         text_append_string(detail, branches_go_down(table) ? " of its caller" : " of the total above");
     }
-    describe_estimate(&branch->now, detail);
+    phrase_estimate(&branch->now, detail);
 }
 
 /* Pairs all children of a branch at once, so that a wide one costs linear time. */

@@ -8,7 +8,7 @@
 #define BRANCH_EXPORTS "depth " COST_COLUMNS " " MORE_COST_COLUMNS " estimated"
 
 #define BRANCH_METHODS                                                                                                 \
-    .sorts_by_change = true, .advice = ADVICE_STACKS, .why_no_data = why_no_calls,                                     \
+    .sorts_by_change = true, .advice = ADVICE_STACKS, .why_no_data = costs_why_no_calls,                               \
     .data_size = sizeof(struct branches), .close = branches_close, .arrange = branches_arrange,                        \
     .costs = branches_costs, .look = branches_look, .home = branches_home, .enter = branches_enter,                    \
     .counterpart = branches_counterpart

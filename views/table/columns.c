@@ -57,7 +57,7 @@ static bool add_declared_columns(struct table *table, struct diag *diag)
         if (column.is_name)
             table->name_column = table->columns.count;
         if (column.type == CELL_NAME && table->state.view->lists_functions)
-            column.title = grouping_title(table);
+            column.title = costs_grouping_title(table);
         if (!table_add_column(table, column, diag))
             return false;
     }

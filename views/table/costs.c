@@ -1,7 +1,5 @@
-/* The columns and words that the views of functions share. */
+/* The columns that the views of functions share, and Enter on their rows. */
 #include "views/table/costs.h"
-
-#include "views/display/figure.h"
 
 enum cost { SELF, TOTAL, CALLS, CHILD_CALLS };
 enum item_field { MODULE, FILE_NAME, LINE, TYPE };
@@ -127,7 +125,7 @@ uint32_t costs_needs(const struct costs *costs, size_t count)
     return has;
 }
 
-const char *grouping_title(const struct table *table)
+const char *costs_grouping_title(const struct table *table)
 {
     static const char *const titles[] = {
         [GROUP_FUNCTION] = "Function", [GROUP_LINE] = "Line",   [GROUP_FILE] = "File",        [GROUP_MODULE] = "Module",
@@ -136,7 +134,7 @@ const char *grouping_title(const struct table *table)
     return titles[items_grouping(table->items)];
 }
 
-const char *why_no_calls(struct query *query, struct sums *sums)
+const char *costs_why_no_calls(struct query *query, struct sums *sums)
 {
     (void)query;
     return sums_why_no_calls(sums);
@@ -159,7 +157,7 @@ static bool enter_group(struct table *table, item_id item, struct view_state *st
     return ok;
 }
 
-bool enter_item(struct table *table, uint32_t entry, struct view_state *state, struct text *message)
+bool costs_enter(struct table *table, uint32_t entry, struct view_state *state, struct text *message)
 {
     const item_id item = entry_item(table, entry);
     const enum grouping grouping = items_grouping(table->items);
@@ -170,71 +168,4 @@ bool enter_item(struct table *table, uint32_t entry, struct view_state *state, s
     else
         return enter_group(table, item, state, message);
     return true;
-}
-
-void describe_figure(struct figure figure, enum cell_type type, enum unit unit, struct text *out)
-{
-    figure_cell(out, type, amount_cell(figure, unit));
-    if (figure_is_known(figure) && (type == CELL_PERCENT || type == CELL_PERCENT_CHANGE))
-        text_append_byte(out, '%');
-}
-
-void append_on_one_line(struct text *out, struct slice lines)
-{
-    for (struct slice line; slice_take_line(&lines, &line);) {
-        text_append(out, slice_trim(line));
-        text_append_string(out, lines.length ? " " : "");
-    }
-}
-
-void describe_count(size_t count, const char *noun, struct text *out)
-{
-    figure_grouped(out, (double)count);
-    text_format(out, " %s%s", noun, count == 1 ? "" : "s");
-}
-
-void describe_cost(const struct table *table, const char *label, struct figure now, struct figure base,
-                   struct text *out)
-{
-    const struct figure share = figure_share(now, table->part->whole);
-    if (!figure_is_known(now))
-        return;
-    text_format(out, "%s%s ", out->length ? SEPARATOR : "", label);
-    describe_figure(now, CELL_AMOUNT, table_unit(table), out);
-    if (table->base && figure_is_known(base)) {
-        text_append_string(out, ", was ");
-        describe_figure(base, CELL_AMOUNT, table_unit(table), out);
-        text_append_string(out, ": ");
-        describe_figure(figure_change(now, base), CELL_CHANGE, table_unit(table), out);
-    } else if (figure_is_known(share)) {
-        text_append_string(out, ", ");
-        describe_figure(share, CELL_PERCENT, UNIT_COUNT, out);
-    }
-}
-
-void describe_self_and_total(const struct table *table, struct costed costed, struct text *out)
-{
-    const struct costs *base = costed.base ? costed.base : &unknown_costs;
-    describe_cost(table, "total", costs_total(costed.now), costs_total(base), out);
-    describe_cost(table, "self", costs_self(costed.now), costs_self(base), out);
-}
-
-void describe_place(const struct table *table, item_id item, struct text *out)
-{
-    const struct item place = items_get(table->items, item);
-    const struct slice path = place.file.length ? place.file : place.module;
-    if (path.length == 0 || slice_equal(path, place.name) || items_grouping(table->items) == GROUP_LINE)
-        return;
-    text_append_string(out, SEPARATOR);
-    text_append(out, slice_base_name(path));
-    if (place.file.length && place.line)
-        text_format(out, ":%u", place.line);
-}
-
-void describe_estimate(const struct costs *costs, struct text *out)
-{
-    const enum estimate estimate = estimate_either(
-        costs_total(costs).estimate, estimate_either(costs_self(costs).estimate, costs_calls(costs).estimate));
-    if (estimate != EXACT)
-        text_format(out, SEPARATOR "~ %s", estimate_reason(estimate));
 }

@@ -1,8 +1,7 @@
 /* The words around a table's rows: title, lens line, detail rule, and why there are no rows. */
 #include <inttypes.h>
 
-#include "views/display/figure.h"
-#include "views/table/costs.h"
+#include "views/table/phrases.h"
 
 static void describe_total(const struct table *table, struct text *out)
 {
@@ -10,7 +9,7 @@ static void describe_total(const struct table *table, struct text *out)
     const enum unit unit = table_unit(table);
     text_format(out, SEPARATOR "%s ", profile_string(part->profile, part->metric->name));
     if (figure_is_known(part->whole))
-        describe_figure(part->whole, CELL_AMOUNT, unit, out);
+        phrase_figure(part->whole, CELL_AMOUNT, unit, out);
     else
         text_append_string(out, "unknown");
     if (part->profile->diag.partial)
@@ -19,18 +18,18 @@ static void describe_total(const struct table *table, struct text *out)
         return;
     const struct figure base = table->base->whole, change = figure_change(part->whole, base);
     text_append_string(out, ", was ");
-    describe_figure(base, CELL_AMOUNT, unit, out);
+    phrase_figure(base, CELL_AMOUNT, unit, out);
     if (table->base->profile->diag.partial)
         text_append_string(out, " partial");
     if (!figure_is_known(change))
         return;
     text_append_string(out, ": ");
-    describe_figure(change, CELL_CHANGE, unit, out);
+    phrase_figure(change, CELL_CHANGE, unit, out);
     if (base.value == 0)
         return;
     text_append_string(out, " (");
-    describe_figure((struct figure){change.value * 100 / fabs(base.value), change.estimate}, CELL_PERCENT_CHANGE, unit,
-                    out);
+    phrase_figure((struct figure){change.value * 100 / fabs(base.value), change.estimate}, CELL_PERCENT_CHANGE, unit,
+                  out);
     text_append_byte(out, ')');
 }
 
@@ -42,7 +41,7 @@ static void describe_threads(const struct table *table, struct text *out)
         return;
     text_append_string(out, SEPARATOR);
     if (part->has_all_threads) {
-        describe_count(part->thread_count, "thread", out);
+        figure_count(out, part->thread_count, "thread");
     } else if (part->thread_count == 1) {
         const struct thread *thread = &profile->threads.items[part->threads[0]];
         text_format(out, "thread %s", profile_string(profile, thread->id));
@@ -117,7 +116,7 @@ void table_describe_lenses(struct table *table, struct text *lenses, struct text
     if (share.value == 100 && share.estimate == EXACT)
         text_append_string(kept, "100%");
     else
-        describe_figure(share, CELL_PERCENT, UNIT_COUNT, kept);
+        phrase_figure(share, CELL_PERCENT, UNIT_COUNT, kept);
 }
 
 void table_describe_row(struct table *table, size_t row, struct display display, struct text *detail,

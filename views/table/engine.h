@@ -6,7 +6,6 @@
 #include "core/query/pattern.h"
 #include "views/table/table.h"
 
-#define NO_COLUMN SIZE_MAX
 #define SEPARATOR " · "
 
 /* An entry that has costs. */
@@ -61,7 +60,7 @@ struct view_methods {
 };
 
 /* The same view in a metric that --also names. */
-struct companion {
+struct other_metric {
     struct table *table;
     struct id_map entries; /* by identity */
 };
@@ -87,7 +86,7 @@ struct table {
     uint32_t has;             /* enum column_need bits */
     double bar_scale;         /* the cost that fills the bar: 100% unless the view sets another */
     const char *default_sort; /* that of the methods, unless the view sets another */
-    VECTOR(struct companion) companions;
+    VECTOR(struct other_metric) companions;
 
     VECTOR(struct table_column) columns;
     id_vector shown, sortable; /* columns, from the left */
@@ -161,8 +160,6 @@ static inline bool table_is_tree(const struct table *table)
 /* columns.c */
 
 bool table_build_columns(struct table *table, struct diag *diag);
-/* NO_COLUMN if there is none. */
-size_t table_find_column(const struct table *table, const char *id);
 bool table_add_column(struct table *table, struct table_column column, struct diag *diag);
 
 /* comparison.c and also.c: the columns that are made from others. */
@@ -180,7 +177,7 @@ bool table_arrange(struct table *table, struct diag *diag);
 bool table_arrange_range(struct table *table, uint32_t first, uint32_t count, struct diag *diag);
 /* Puts the first `wanted` of the entries in order, and leaves the rest undefined. */
 bool table_sort(const struct table *table, uint32_t *entries, size_t count, size_t wanted, struct diag *diag);
-bool entry_matches(const struct table *table, struct pattern *pattern, uint32_t entry, struct diag *diag);
+bool table_entry_matches(const struct table *table, struct pattern *pattern, uint32_t entry, struct diag *diag);
 
 /* subject.c */
 

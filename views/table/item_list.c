@@ -1,7 +1,7 @@
 /* A list of items with their costs. */
 #include "views/table/item_list.h"
 
-#include "views/display/figure.h"
+#include "views/table/phrases.h"
 
 bool item_list_open(struct table *table, const struct cost_table *costs)
 {
@@ -51,7 +51,7 @@ static void describe_matches(const struct table *table, struct text *out)
         base.value += costed.base ? costed.base->self : NAN;
         base.estimate = estimate_either(base.estimate, costed.base ? costs_self(costed.base).estimate : EXACT);
     }
-    describe_cost(table, "matches' self", now, base, out);
+    phrase_cost(table, "matches' self", now, base, out);
 }
 
 static void describe_calls(const struct table *table, const struct costs *costs, struct text *out)
@@ -65,7 +65,7 @@ static void describe_calls(const struct table *table, const struct costs *costs,
         return;
     const enum estimate estimate = estimate_either(costs_total(costs).estimate, costs_calls(costs).estimate);
     text_append_string(out, ", ");
-    describe_figure((struct figure){costs->total / costs->calls, estimate}, CELL_AMOUNT, table_unit(table), out);
+    phrase_figure((struct figure){costs->total / costs->calls, estimate}, CELL_AMOUNT, table_unit(table), out);
     text_append_string(out, " each");
 }
 
@@ -78,12 +78,12 @@ void item_list_describe(struct table *table, uint32_t entry, struct display disp
     if (table->filter) {
         describe_matches(table, detail);
     } else if (!table->base || !costed.base) {
-        describe_place(table, costed.item, detail);
+        phrase_place(table, costed.item, detail);
         describe_calls(table, costed.now, detail);
     } else if (table->columns.items[table->lead_column].origin == table_find_column(table, "self")) {
-        describe_cost(table, "total", costs_total(costed.now), costs_total(costed.base), detail);
+        phrase_cost(table, "total", costs_total(costed.now), costs_total(costed.base), detail);
     } else {
-        describe_cost(table, "self", costs_self(costed.now), costs_self(costed.base), detail);
+        phrase_cost(table, "self", costs_self(costed.now), costs_self(costed.base), detail);
     }
-    describe_estimate(costed.now, detail);
+    phrase_estimate(costed.now, detail);
 }

@@ -83,11 +83,6 @@ static const struct table_column *column_of(const struct table *table, const str
     return &table->columns.items[slot->column];
 }
 
-static bool is_bar(const struct slot *slot)
-{
-    return slot->kind == SLOT_BAR || slot->kind == SLOT_SIGNED_BAR;
-}
-
 /* The sorted column's family or comparison, or the lead's. */
 static bool is_favoured(const struct table *table, const struct table_column *column)
 {
@@ -145,7 +140,7 @@ static size_t position_slots(struct table *table, struct layout *layout)
         slot->left = left;
         if (slot->kind == SLOT_NAME)
             break;
-        if (!is_bar(slot))
+        if (!slot_is_bar(slot))
             slot->width = measure(table, slot->column) + (slot->kind == SLOT_TEXT);
         left += slot->width + 1;
     }
@@ -155,7 +150,7 @@ static size_t position_slots(struct table *table, struct layout *layout)
 static unsigned drop_rank(const struct table *table, const struct slot *slot)
 {
     const struct table_column *column = column_of(table, slot);
-    if (is_bar(slot))
+    if (slot_is_bar(slot))
         return DROP_BAR;
     if (slot->kind == SLOT_NAME || slot->column == table->sorted_column || table->sorted_column == NO_COLUMN)
         return UINT_MAX;

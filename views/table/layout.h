@@ -18,6 +18,11 @@ struct slot {
     size_t left, width;
 };
 
+static inline bool slot_is_bar(const struct slot *slot)
+{
+    return slot->kind == SLOT_BAR || slot->kind == SLOT_SIGNED_BAR;
+}
+
 enum { LAYOUT_SLOT_LIMIT = 48 };
 
 /* A blank cell lies between slots. The sort mark goes directly after the sorted column's title: in that blank cell

@@ -1,5 +1,5 @@
 /* A table's life: selecting, asking the view for its entries, and closing. */
-#include "views/table/costs.h"
+#include "views/table/phrases.h"
 
 static uint32_t features_of(const struct table *table)
 {
@@ -119,7 +119,7 @@ static bool add_companion(struct table *table, struct slice metric, struct diag 
             return true;
         }
     }
-    table->companions.items[table->companions.count++] = (struct companion){.table = other};
+    table->companions.items[table->companions.count++] = (struct other_metric){.table = other};
     for (size_t i = 0; i < table->subject.count; i++)
         if (!diag_allocated(diag, vector_push(&other->subject, table->subject.items[i])))
             return false;
@@ -159,7 +159,7 @@ static void check_for_data(struct table *table)
         return;
     struct text *lines = &table->scratch->name, *why = &table->scratch->cell;
     table_describe_emptiness(table, lines);
-    append_on_one_line(why, text_slice(lines));
+    phrase_on_one_line(why, text_slice(lines));
     diag_warn(&table->scratch->notes, NOWHERE, "%s", text_string(why));
 }
 

@@ -195,7 +195,7 @@ static bool item_matches(const struct table *table, struct pattern *pattern, ite
     return *answer == MATCHES;
 }
 
-bool entry_matches(const struct table *table, struct pattern *pattern, uint32_t entry, struct diag *diag)
+bool table_entry_matches(const struct table *table, struct pattern *pattern, uint32_t entry, struct diag *diag)
 {
     const item_id item = entry_item(table, entry);
     if (item != NO_ID)
@@ -215,7 +215,7 @@ bool table_arrange_range(struct table *table, uint32_t first, uint32_t count, st
     if (!diag_allocated(diag, vector_reserve(rows, count)))
         return false;
     for (uint32_t entry = first; entry < first + count; entry++)
-        if (!table->filter || entry_matches(table, table->filter, entry, diag))
+        if (!table->filter || table_entry_matches(table, table->filter, entry, diag))
             rows->items[rows->count++] = entry;
     const size_t passed = rows->count - start, top = table->state.top;
     const size_t wanted = top && top < passed ? top : passed;

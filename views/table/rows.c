@@ -39,6 +39,14 @@ struct row_look table_row_look(const struct table *table, size_t row)
     return look;
 }
 
+size_t table_centre_row(const struct table *table)
+{
+    for (size_t row = 0; row < table_row_count(table); row++)
+        if (table_row_look(table, row).wing == WING_CENTRE)
+            return row;
+    return NO_ROW;
+}
+
 size_t table_row_of_entry(const struct table *table, uint32_t entry)
 {
     for (size_t row = 0; row < table->rows.count; row++)

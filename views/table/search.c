@@ -17,7 +17,7 @@ bool table_row_matches(struct table *table, size_t row)
     if (!table->search)
         return false;
     struct diag ignored = {0};
-    const bool matches = entry_matches(table, table->search, table->rows.items[row], &ignored);
+    const bool matches = table_entry_matches(table, table->search, table->rows.items[row], &ignored);
     diag_free(&ignored);
     return matches;
 }
@@ -28,7 +28,7 @@ static void search_among(struct table *table, const id_vector *entries, size_t f
 {
     size_t first = NO_ROW, last = NO_ROW;
     for (size_t at = 0; at < entries->count; at++) {
-        if (!entry_matches(table, table->search, entries->items[at], diag))
+        if (!table_entry_matches(table, table->search, entries->items[at], diag))
             continue;
         result->count++;
         first = first == NO_ROW ? at : first;
@@ -75,7 +75,7 @@ static void match_in_memory_order(struct table *table, struct diag *diag)
     if (!table->state.view->lists_functions || table_is_tree(table) || table->filter)
         return;
     for (uint32_t entry = 0; entry < table->entry_count; entry++)
-        entry_matches(table, table->search, entry, diag);
+        table_entry_matches(table, table->search, entry, diag);
 }
 
 bool table_search(struct table *table, size_t row, int step, struct search_result *result, struct diag *diag)

@@ -10,6 +10,7 @@
 #include "views/workspace.h"
 
 #define NO_ROW SIZE_MAX
+#define NO_COLUMN SIZE_MAX
 
 enum table_use {
     TABLE_TO_BROWSE, /* a tree has its hot path open, and then the state's branches */
@@ -32,7 +33,9 @@ bool table_take_thread(struct table *table, size_t index, struct diag *diag);
 
 size_t table_column_count(const struct table *table);
 const struct table_column *table_column(const struct table *table, size_t column);
-/* SIZE_MAX where the rows have an order of their own (info). */
+/* NO_COLUMN if there is none. */
+size_t table_find_column(const struct table *table, const char *id);
+/* NO_COLUMN where the rows have an order of their own (info). */
 size_t table_sorted_column(const struct table *table);
 bool table_descends(const struct table *table);
 /* The columns that `<`, `>` and `s` reach, from left to right, dropped ones too. */
@@ -58,6 +61,8 @@ struct row_look {
 size_t table_row_count(const struct table *table);
 struct cell table_cell(const struct table *table, size_t row, size_t column);
 struct row_look table_row_look(const struct table *table, size_t row);
+/* The row of a butterfly's centre, or NO_ROW. */
+size_t table_centre_row(const struct table *table);
 /* The whole name, as search and filter see it. */
 struct slice table_row_name(const struct table *table, size_t row);
 /* Appends the cell as people read it, safe for a terminal, in at most `width` cells. Returns the cells taken. */

@@ -10,7 +10,7 @@
 
 enum { DRAIN_SIZE = 1 << 16, LONGEST_STEM = 40 };
 
-static const struct writer *const writers[] = {
+static const struct table_writer *const writers[] = {
     [EXPORT_TEXT] = &text_writer, [EXPORT_CSV] = &csv_writer, [EXPORT_JSON] = &json_writer, [EXPORT_TSV] = &tsv_writer};
 
 struct destination {
@@ -19,7 +19,7 @@ struct destination {
     size_t limit;
 };
 
-void append_exact_figure(struct text *out, enum cell_type type, const struct cell *cell)
+void writer_append_figure(struct text *out, enum cell_type type, const struct cell *cell)
 {
     char digits[NUMBER_TEXT_SIZE];
     if (type == CELL_ADDRESS)
@@ -57,7 +57,7 @@ static bool write_rows(struct export *export, struct writing *writing, struct de
 
 static bool write_table(struct export *export, struct table *table, struct destination destination, struct diag *diag)
 {
-    const struct writer *writer = writers[export->format];
+    const struct table_writer *writer = writers[export->format];
     struct writing writing = {.table = table, .out = destination.buffer, .display = export->display};
     writing.is_for_terminal = destination.file && isatty(fileno(destination.file->stream));
     export->row_count = 0;
@@ -88,7 +88,7 @@ static bool write_and_close(struct export *export, struct table *table, struct o
 }
 
 /* Fails if `path`, which may be NULL, names an input. */
-static bool export_check_path(const struct workspace *workspace, const char *path, struct diag *diag)
+static bool check_path(const struct workspace *workspace, const char *path, struct diag *diag)
 {
     return !path || !workspace_reads(workspace, path) ||
            diag_fail(diag, (struct where){.file = path}, "will not write over an input; name another file");
@@ -98,7 +98,7 @@ bool export_to_path(struct export *export, const char *path, struct diag *diag)
 {
     struct output_file file;
     struct table *table = open_table(export, diag);
-    const bool ok = table && export_check_path(export->workspace, path, diag) && output_open(&file, path, diag) &&
+    const bool ok = table && check_path(export->workspace, path, diag) && output_open(&file, path, diag) &&
                     write_and_close(export, table, &file, diag);
     table_close(table);
     return ok;
@@ -125,13 +125,13 @@ enum export_format export_format_of_path(const char *path)
 static void append_load_options(const struct load_options *options, struct text *out)
 {
     if (options->format)
-        append_shell_word(out, "--format", options->format);
+        state_append_word(out, "--format", options->format);
     if (options->read.binary)
-        append_shell_word(out, "--binary", options->read.binary);
+        state_append_word(out, "--binary", options->read.binary);
     if (options->read.policy)
-        append_shell_word(out, "--policy", options->read.policy);
+        state_append_word(out, "--policy", options->read.policy);
     for (size_t i = 0; i < options->read.remaps.count; i++)
-        append_shell_word(out, "--remap", options->read.remaps.rules[i]);
+        state_append_word(out, "--remap", options->read.remaps.rules[i]);
     if (options->max_expansion)
         text_format(out, " --max-expansion=%" PRIu64, options->max_expansion);
 }
@@ -144,7 +144,7 @@ static void append_inputs(struct word_list inputs, struct text *out)
     if (needs_dashes)
         text_append_string(out, " --");
     for (size_t i = 0; i < inputs.count; i++)
-        append_shell_word(out, NULL, inputs.items[i]);
+        state_append_word(out, NULL, inputs.items[i]);
 }
 
 void export_describe_command(const struct export *export, const char *path, struct text *out)
@@ -156,7 +156,7 @@ void export_describe_command(const struct export *export, const char *path, stru
         text_append_string(out, " --whole-names");
     text_format(out, " --%s", writers[export->format]->name);
     if (path && *path)
-        append_shell_word(out, "--output", path);
+        state_append_word(out, "--output", path);
     append_inputs(workspace_inputs(export->workspace), out);
 }
 

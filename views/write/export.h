@@ -2,8 +2,6 @@
 #ifndef NCPROF_VIEWS_WRITE_EXPORT_H
 #define NCPROF_VIEWS_WRITE_EXPORT_H
 
-#include <stdio.h>
-
 #include "views/table/table.h"
 
 enum export_format { EXPORT_TEXT, EXPORT_CSV, EXPORT_JSON, EXPORT_TSV };

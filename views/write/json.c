@@ -12,7 +12,7 @@ static void append_value(struct text *out, enum cell_type type, const struct cel
         /* A double would lose the low bits of an address. */
         const char *quote = type == CELL_ADDRESS ? "\"" : "";
         text_append_string(out, quote);
-        append_exact_figure(out, type, cell);
+        writer_append_figure(out, type, cell);
         text_append_string(out, quote);
     }
 }
@@ -48,4 +48,5 @@ static void end(struct writing *writing)
     text_append_string(writing->out, "]}\n");
 }
 
-const struct writer json_writer = {.name = "json", .extension = ".json", .begin = begin, .row = write_row, .end = end};
+const struct table_writer json_writer = {
+    .name = "json", .extension = ".json", .begin = begin, .row = write_row, .end = end};

@@ -67,7 +67,7 @@ static void write_row(struct writing *writing, size_t row, char separator)
         if (cell.is_known && cell_type_is_text(type))
             append_field(writing, cell.text, separator);
         else if (cell.is_known && isfinite(cell.number))
-            append_exact_figure(writing->out, type, &cell);
+            writer_append_figure(writing->out, type, &cell);
         text_append_byte(writing->out, (char)(i + 1 < count ? separator : '\n'));
     }
 }
@@ -92,5 +92,5 @@ static void write_tsv_row(struct writing *writing, size_t row)
     write_row(writing, row, '\t');
 }
 
-const struct writer csv_writer = {.name = "csv", .extension = ".csv", .begin = begin_csv, .row = write_csv_row};
-const struct writer tsv_writer = {.name = "tsv", .extension = ".tsv", .begin = begin_tsv, .row = write_tsv_row};
+const struct table_writer csv_writer = {.name = "csv", .extension = ".csv", .begin = begin_csv, .row = write_csv_row};
+const struct table_writer tsv_writer = {.name = "tsv", .extension = ".tsv", .begin = begin_tsv, .row = write_tsv_row};

@@ -94,4 +94,4 @@ static void write_row(struct writing *writing, size_t row)
     end_line(writing->out);
 }
 
-const struct writer text_writer = {.name = "text", .extension = ".txt", .begin = begin, .row = write_row};
+const struct table_writer text_writer = {.name = "text", .extension = ".txt", .begin = begin, .row = write_row};

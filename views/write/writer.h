@@ -14,7 +14,7 @@ struct writing {
     struct layout layout; /* for aligned text */
 };
 
-struct writer {
+struct table_writer {
     const char *name;      /* its option, without the dashes */
     const char *extension; /* with the dot */
     void (*begin)(struct writing *writing);
@@ -22,9 +22,9 @@ struct writer {
     void (*end)(struct writing *writing); /* optional */
 };
 
-extern const struct writer text_writer, csv_writer, json_writer, tsv_writer;
+extern const struct table_writer text_writer, csv_writer, json_writer, tsv_writer;
 
 /* Appends a known cell that is not a text at full precision, in base units. An address is "0x" and hex digits. */
-void append_exact_figure(struct text *out, enum cell_type type, const struct cell *cell);
+void writer_append_figure(struct text *out, enum cell_type type, const struct cell *cell);
 
 #endif
