@@ -10,6 +10,7 @@ struct listing {
     struct conversion *conversion;
     struct strings modules, files, functions;
     item_id current;
+    bool has_unknown_arcs;
 };
 
 /* Every name goes by number, which is also what keeps one that starts with "(1)" a name. */
@@ -51,6 +52,7 @@ static bool write_arc(void *context, const struct walked_arc *arc)
     append_name(self, "cob", &self->modules, callee.module);
     append_name(self, "cfi", &self->files, callee.file);
     append_name(self, "cfn", &self->functions, callee.name);
+    self->has_unknown_arcs |= isnan(arc->costs.total);
     /* callgrind_annotate takes the cost of an arc with no calls for its caller's own. */
     const int64_t cost = rounded(conversion_scaled(conversion, arc->costs.total)), calls = rounded(arc->costs.calls);
     const uint32_t line =
@@ -99,6 +101,9 @@ static void write_callgrind(struct conversion *conversion)
     if (diag_ok(conversion->diag))
         sums_walk_arcs(conversion->sums, write_arc, &self, conversion->diag);
     text_format(&conversion->pending, "\ntotals: %.0f\n", sum);
+    if (self.has_unknown_arcs)
+        diag_warn(conversion->diag, NOWHERE,
+                  "the profile does not say what some calls cost, and they are written as 0");
     strings_free(&self.modules);
     strings_free(&self.files);
     strings_free(&self.functions);

@@ -201,6 +201,7 @@ bool source_read_head(struct source *source, struct source_head *head, struct di
     if (stream) {
         head->is_whole = stream_peek(stream, length + 1).length <= length;
         head->bytes = keep_head(stream, length, &head->storage[0]);
+        unheard.progress = NULL; /* these bytes have been counted */
         struct stream *text = stream_as_text(stream_from_memory(head->bytes, source->name, &unheard));
         if (text)
             head->text = keep_head(text, SIZE_MAX, &head->storage[1]);

@@ -3,8 +3,6 @@
 #include "core/record/family.h"
 
 #include <dirent.h>
-#include <fcntl.h>
-#include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -13,84 +11,9 @@
 
 enum { MOST_NUMBERS_TRIED = 512, LONGEST_ANCESTRY = 1024 };
 
-struct process_status {
-    char name[PROCESS_NAME_SIZE];
-    pid_t parent;
-    uint64_t start_time, page_faults;
-    bool is_zombie, is_thread;
-    bool is_copy; /* forked, and has not run another program since */
-};
-
-struct slice read_proc_file(const char *path, char *buffer, size_t size)
-{
-    const int fd = open(path, O_RDONLY | O_CLOEXEC);
-    const ssize_t length = fd < 0 ? 0 : read(fd, buffer, size);
-    if (fd >= 0)
-        close(fd);
-    return (struct slice){buffer, length > 0 ? (size_t)length : 0};
-}
-
-static struct slice read_process_file(pid_t pid, const char *name, char *buffer, size_t size)
-{
-    char path[sizeof "/proc/-2147483648/statm"];
-    snprintf(path, sizeof path, "/proc/%d/%s", (int)pid, name);
-    return read_proc_file(path, buffer, size);
-}
-
-static bool read_status(pid_t pid, struct process_status *status)
-{
-    /* The fields of /proc/PID/stat, as proc(5) numbers them. The name is the second, and may hold anything. */
-    enum { STATE = 3, PARENT = 4, FLAGS = 9, MINOR_FAULTS = 10, THREADS = 20, START_TIME = 22, EXIT_SIGNAL = 38 };
-    enum { FORKED_WITHOUT_EXEC = 0x40 }; /* the kernel's PF_FORKNOEXEC */
-    char buffer[2048];
-    struct slice rest = read_process_file(pid, "stat", buffer, sizeof buffer);
-    const size_t open = slice_find_byte(rest, '('), close = slice_find_last_byte(rest, ')');
-    if (close == SLICE_NOT_FOUND || open > close)
-        return false;
-    snprintf(status->name, sizeof status->name, "%.*s", (int)(close - open - 1), rest.data + open + 1);
-    rest = slice_from(rest, close + 1);
-    const bool has_ended = slice_is(slice_take_word(&rest), "Z");
-    int64_t fields[EXIT_SIGNAL + 1] = {0};
-    for (size_t field = STATE + 1; field <= EXIT_SIGNAL; field++)
-        number_parse_i64(slice_take_word(&rest), &fields[field]);
-    status->is_zombie = has_ended && fields[THREADS] <= 1;
-    status->parent = (pid_t)fields[PARENT];
-    status->start_time = (uint64_t)fields[START_TIME];
-    status->page_faults = (uint64_t)fields[MINOR_FAULTS];
-    status->is_thread = fields[EXIT_SIGNAL] == -1;
-    status->is_copy = (fields[FLAGS] & FORKED_WITHOUT_EXEC) != 0;
-    return true;
-}
-
-/* /proc/PID/stat has these too, but a recent kernel gives only a rough count there. */
-static struct address_space read_address_space(pid_t pid)
-{
-    char buffer[256];
-    struct slice rest = read_process_file(pid, "statm", buffer, sizeof buffer);
-    struct address_space space = {0};
-    number_parse_u64(slice_take_word(&rest), &space.pages);
-    number_parse_u64(slice_take_word(&rest), &space.resident_pages);
-    return space;
-}
-
-static uint64_t newest_pid(void)
-{
-    char buffer[128];
-    struct slice line = read_proc_file("/proc/loadavg", buffer, sizeof buffer);
-    uint64_t pid = 0;
-    number_parse_u64(slice_take_last_word(&line), &pid);
-    return pid;
-}
-
-bool family_can_be_seen(void)
-{
-    struct process_status status;
-    return read_status(getpid(), &status) && status.parent == getppid();
-}
-
 void family_prepare(struct family *family)
 {
-    *family = (struct family){.newest_pid = newest_pid()};
+    *family = (struct family){.newest_pid = proc_newest_pid()};
     family->newest_pid_before = family->newest_pid;
     prctl(PR_SET_CHILD_SUBREAPER, 1UL, 0UL, 0UL, 0UL);
 }
@@ -109,7 +32,7 @@ static void append_name(struct text *names, const char *name)
     text_append(names, (struct slice){name, strlen(name) + 1});
 }
 
-static void add_member(struct family *family, pid_t pid, const struct process_status *status,
+static void add_member(struct family *family, pid_t pid, const struct proc_status *status,
                        const struct family_member *parent)
 {
     struct family_member member = {.pid = pid, .start_time = status->start_time};
@@ -129,9 +52,9 @@ static void add_member(struct family *family, pid_t pid, const struct process_st
 
 void family_begin(struct family *family, pid_t first)
 {
-    struct process_status status;
+    struct proc_status status;
     family->first_pid = first;
-    if (!read_status(first, &status))
+    if (!proc_read_status(first, &status))
         return;
     family->first_start_time = status.start_time;
     add_member(family, first, &status, NULL);
@@ -140,8 +63,8 @@ void family_begin(struct family *family, pid_t first)
 /* False if the process is known to be none of the family. */
 static bool try_process(struct family *family, pid_t pid)
 {
-    struct process_status status;
-    if (find_member(family, pid) || !read_status(pid, &status))
+    struct proc_status status;
+    if (find_member(family, pid) || !proc_read_status(pid, &status))
         return true;
     if (status.is_thread || status.start_time < family->first_start_time || pid == family->first_pid)
         return false;
@@ -172,7 +95,7 @@ static void try_all_processes(struct family *family)
 /* To start a program, a process copies itself, and for a moment the copy seems to double its memory. So a copy counts
  * only from the second look; and never while it runs in its parent's own memory, as after vfork() or posix_spawn(). */
 static bool only_mirrors_parent(const struct family *family, const struct family_member *member,
-                                const struct process_status *status)
+                                const struct proc_status *status)
 {
     enum { MOST_FAULTS_BEFORE_EXEC = 100 };
     if (!status->is_copy || !member->was_measured)
@@ -186,13 +109,13 @@ static bool only_mirrors_parent(const struct family *family, const struct family
 /* False if the process is gone. */
 static bool measure(struct family *family, struct family_member *member)
 {
-    struct process_status status;
-    if (!read_status(member->pid, &status) || status.start_time != member->start_time)
+    struct proc_status status;
+    if (!proc_read_status(member->pid, &status) || status.start_time != member->start_time)
         return false;
     const bool is_first = member->pid == family->first_pid;
     if (status.is_zombie && status.parent == getpid() && !is_first)
         waitpid(member->pid, NULL, WNOHANG);
-    member->space = read_address_space(member->pid);
+    member->space = proc_read_address_space(member->pid, &status);
     const uint64_t pages = only_mirrors_parent(family, member, &status) ? 0 : member->space.resident_pages;
     member->resident_bytes = pages * (uint64_t)sysconf(_SC_PAGESIZE);
     member->was_measured = true;
@@ -222,7 +145,7 @@ void family_look(struct family *family, bool is_thorough)
     measure_from(family, 0);
     const size_t known = family->members.count;
     /* A number is given out a moment before its process shows, so each is tried at two looks. */
-    const uint64_t first = family->newest_pid_before + 1, last = newest_pid();
+    const uint64_t first = family->newest_pid_before + 1, last = proc_newest_pid();
     const bool are_few = last >= family->newest_pid && last + 1 >= first && last + 1 - first <= MOST_NUMBERS_TRIED;
     for (uint64_t pid = first; are_few && pid <= last; pid++)
         try_process(family, (pid_t)pid);

@@ -2,25 +2,18 @@
 #ifndef NCPROF_RECORD_FAMILY_H
 #define NCPROF_RECORD_FAMILY_H
 
-#include <sys/types.h>
-
 #include "core/base/id_map.h"
 #include "core/base/text.h"
 #include "core/base/vector.h"
-
-enum { PROCESS_NAME_SIZE = 64 };
-
-struct address_space {
-    uint64_t pages, resident_pages;
-};
+#include "core/record/proc.h"
 
 struct family_member {
     pid_t pid;
     uint64_t start_time; /* tells it from a later process with the same number */
-    struct address_space space;
+    struct proc_address_space space;
     uint64_t resident_bytes; /* that count as its own */
     bool was_measured;
-    char name[PROCESS_NAME_SIZE];
+    char name[PROC_NAME_SIZE];
     struct text ancestors; /* their names, eldest first, each ended by NUL */
 };
 
@@ -34,8 +27,6 @@ struct family {
     bool has_failed; /* memory ran out */
 };
 
-/* Whether /proc is there to be read. */
-bool family_can_be_seen(void);
 /* Until family_free(), orphans become children of this process, so that they are not lost. Call it before the first
  * process starts. */
 void family_prepare(struct family *family);
@@ -43,8 +34,5 @@ void family_begin(struct family *family, pid_t first);
 /* Finds the newborn, forgets the dead, and measures the rest. A thorough look also lists all processes. */
 void family_look(struct family *family, bool is_thorough);
 void family_free(struct family *family);
-
-/* Reads a small file of /proc into `buffer`. Empty if it cannot. */
-struct slice read_proc_file(const char *path, char *buffer, size_t size);
 
 #endif

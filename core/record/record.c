@@ -7,19 +7,9 @@
 #include "core/base/output_file.h"
 #include "core/base/shell.h"
 #include "core/export/save.h"
+#include "core/record/outputs.h"
 #include "core/record/profilers.h"
 #include "core/record/rss.h"
-
-static struct slice cpu_name(char *buffer, size_t size)
-{
-    struct slice key, value;
-    for (struct slice rest = read_proc_file("/proc/cpuinfo", buffer, size), line; slice_take_line(&rest, &line);) {
-        if (slice_split(line, ":", &key, &value) &&
-            (slice_is(slice_trim(key), "model name") || slice_is(slice_trim(key), "cpu")))
-            return slice_trim(value);
-    }
-    return SLICE("");
-}
 
 static bool note_facts(const struct record_request *request, struct record_result *recording, struct diag *diag)
 {
@@ -31,7 +21,7 @@ static bool note_facts(const struct record_request *request, struct record_resul
     struct utsname system = {0};
     uname(&system);
     char buffer[4096];
-    const struct slice cpu = cpu_name(buffer, sizeof buffer);
+    const struct slice cpu = proc_cpu_name(buffer, sizeof buffer);
     const struct {
         const char *key;
         struct slice value;
@@ -88,10 +78,10 @@ static bool record_rss(const struct record_request *request, struct record_resul
 {
     if (request->tool_path || request->tool_option_count)
         return diag_usage(diag, "--tool-path and --tool-option need a --tool other than rss, which is built in");
-    if (!family_can_be_seen())
+    if (!proc_shows_this_process())
         return diag_fail(diag, NOWHERE, "--tool=rss needs /proc, which does not show this process");
     const char *path = request->rss_file;
-    if (!path && (path = unused_file_prefix("rss", &recording->arena, diag)))
+    if (!path && (path = outputs_unused_prefix("rss", &recording->arena, diag)))
         path = arena_format(&recording->arena, "%s.ncprof", path);
     /* The file is opened first, so that a long run is not lost to a wrong name. */
     struct output_file file;

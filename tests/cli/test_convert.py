@@ -42,6 +42,10 @@ def test_callgrind_keeps_units_and_invents_no_calls():
     assert info("-", stdin=converted("callgrind", "-", stdin=heap))["unit"] == "bytes"
 
 
+def test_callgrind_cannot_leave_a_cost_blank():
+    assert "written as 0" in run("--convert=callgrind", DATA / "pstats" / "profile.prof").err
+
+
 def test_stacks_from_arcs_are_said_to_be_estimates():
     done = run("--convert=folded", "-", stdin=ARCS)
     assert sorted(done.out.splitlines()) == ["main 10", "main;a 60", "main;a;b 30"]

@@ -180,3 +180,20 @@ def test_empty_files_that_go_with_dumps_are_no_cause_for_a_warning(tmp_path):
     empty = tmp_path / "prof.01234.cache.typeinfo"
     empty.touch()
     assert "is empty" not in run("--csv", *dumps, empty).err
+
+
+def test_a_file_counts_once_beside_its_folder():
+    folder = DATA / "xpedite" / "raw"
+    samples = next(folder.glob("*.data"))
+    assert total(folder, samples) == total(samples, folder) == total(folder)
+    assert "counts once" in run(folder, samples).err
+
+
+def test_an_unreadable_part_of_a_run_is_not_passed_over(tmp_path):
+    for thread in (1, 2):
+        (tmp_path / f"callgrind.out.7-0{thread}").write_text(f"pid: 7\nthread: {thread}\nevents: Ir\nfn=f\n1 5\n")
+    damaged = gzip.compress(b"")[:10] + b"\xff" * 50
+    (tmp_path / "notes.gz").write_bytes(damaged)
+    assert total(tmp_path) == 10 and run(tmp_path).err == ""
+    (tmp_path / "callgrind.out.7-03").write_bytes(damaged)
+    assert "callgrind.out.7-03: cannot be read" in run(tmp_path).err

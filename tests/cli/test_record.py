@@ -15,7 +15,7 @@ MIB = 1 << 20
 @pytest.fixture(scope="module")
 def family(tmp_path_factory):
     """A program that waits for the recorder's polls, and so cannot be missed."""
-    return compile_c("family.c", tmp_path_factory.mktemp("record") / "family")
+    return compile_c("family.c", tmp_path_factory.mktemp("record") / "family", "-pthread")
 
 
 def test_rss_finds_the_peak_of_a_late_orphan(family, tmp_path):
@@ -30,9 +30,9 @@ def test_rss_finds_the_peak_of_a_late_orphan(family, tmp_path):
     assert facts["host"] == os.uname().nodename and facts["cpu"] and facts["command"] == f"{family} orphan 100"
 
 
-@pytest.mark.parametrize("call, copies", [("vfork", 1), ("fork", 2)])
-def test_a_child_counts_only_if_it_has_memory_of_its_own(call, copies, family, tmp_path):
-    run("record", "--save=run.ncprof", "--", family, call, 60, cwd=tmp_path)
+@pytest.mark.parametrize("holder, copies", [("vfork", 1), ("fork", 2), ("thread", 1)])
+def test_each_address_space_counts_once(holder, copies, family, tmp_path):
+    run("record", "--save=run.ncprof", "--", family, holder, 60, cwd=tmp_path)
     assert total(tmp_path / "run.ncprof") == pytest.approx(copies * 60 * MIB, rel=0.1)
 
 
@@ -114,14 +114,32 @@ def test_tool_options_override(tmp_path):
     assert "main" not in {row["function"] for row in parse_csv(done.out)}
 
 
-def test_perf(tmp_path):
+def test_valgrinds_codes_in_a_name_take_in_no_other_file(tmp_path):
+    need("valgrind")
+    (tmp_path / "a%b").mkdir()
+    done = run("record", "--tool=massif", "--tool-option=--massif-out-file=a%%b/%q{JOB}%p.out", "--csv", "--",
+               "sh", "-c", "echo 'a;b 1' >a%b/x1.log; echo 'a;b 1' >a%b/y1.out", cwd=tmp_path, env={"JOB": "x"})
+    [kept] = tmp_path.glob("a%b/x*.out")
+    assert done.err == f"ncprof: the profile is kept in a%b/{kept.name}\n"
+
+
+def test_valgrind_stops_at_an_exec(tmp_path):
+    need("valgrind")
+    command = ["--csv", "--", "sh", "-c", f"exec {build_in(tmp_path / 'build')}"]
+    advice = run("record", "--tool=massif", *command, status=1, cwd=tmp_path).err.split()[-1]
+    assert "build_index" in run("record", "--tool=massif", advice, *command, cwd=tmp_path).out
+
+
+@pytest.mark.parametrize("options", [[], ["--tool-option=-c", "--tool-option=2000000"]], ids=["frequency", "count"])
+def test_perf(options, tmp_path):
     env = {"HOME": str(tmp_path)}
     trial = subprocess.run([need("perf"), "record", "-e", "cpu-clock", "-o", tmp_path / "trial", "true"],
                            capture_output=True, env={**os.environ, **env})
     if trial.returncode:
         pytest.skip("perf may not record here")
     spin = "import time\nwhile time.process_time() < 0.3: sum(range(10**5))"
-    done = run("record", "--tool=perf", "--view=info", "--csv", "--", sys.executable, "-c", spin, cwd=tmp_path, env=env)
+    done = run("record", "--tool=perf", *options, "--view=info", "--csv", "--", sys.executable, "-c", spin,
+               cwd=tmp_path, env=env)
     facts = {row["key"]: row["value"] for row in parse_csv(done.out)}
     assert facts["metric"] == "time" and float(facts["total"]) > 0.01
     assert "kept in perf.data." in done.err

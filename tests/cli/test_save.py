@@ -94,16 +94,34 @@ def test_any_damage_is_refused(tmp_path):
         assert "cut off" in run("-", stdin=data[:at], status=1).err
 
 
+def with_right_checksums(data):
+    forged, start = bytearray(data), HEADER_SIZE
+    for at in (28, 40, 52):
+        [size] = struct.unpack_from("<Q", forged, at)
+        struct.pack_into("<I", forged, at + 8, zlib.crc32(forged[start:start + size]))
+        start += size
+    struct.pack_into("<I", forged, HEADER_SIZE - 4, zlib.crc32(forged[:HEADER_SIZE - 4]))
+    return bytes(forged)
+
+
+def test_a_figure_too_small_to_divide_by_is_zero(tmp_path):
+    data = saved(tmp_path, "-", stdin="a;b 2.25\na;c 0.5\n").read_bytes()
+    forged = with_right_checksums(data.replace(struct.pack("<d", 0.5), struct.pack("<d", 1e-320)))
+    assert {row["function"]: row["self"] for row in rows("-", stdin=forged)} == {"a": "0", "b": "2.25", "c": "0"}
+
+
+def test_a_warning_about_the_inputs_is_not_lost(tmp_path):
+    copy = saved(tmp_path, SHOP)
+    assert "named more than once" in run("--csv", copy, copy).err
+
+
 def test_tables_with_a_right_checksum_are_still_checked(tmp_path):
     data = saved(tmp_path, SHOP).read_bytes()
     text_size, tables_size = (struct.unpack_from("<Q", data, at)[0] for at in (28, 40))
     start = HEADER_SIZE + text_size
     statuses = set()
     for at in range(start, start + tables_size, 1 if LONG else 7):
-        forged = bytearray(data)
-        forged[at] = 0x7f
-        struct.pack_into("<I", forged, 48, zlib.crc32(forged[start:start + tables_size]))
-        struct.pack_into("<I", forged, HEADER_SIZE - 4, zlib.crc32(forged[:HEADER_SIZE - 4]))
-        statuses.add(run("--csv", "--view=tree", "-", stdin=bytes(forged), status=None).returncode)
+        forged = with_right_checksums(data[:at] + b"\x7f" + data[at + 1:])
+        statuses.add(run("--csv", "--view=tree", "-", stdin=forged, status=None).returncode)
     assert 1 in statuses and statuses <= {0, 1}
     assert info("-", stdin=data)["format"] == "folded"

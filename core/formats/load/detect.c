@@ -26,7 +26,7 @@ const struct reader *detect_reader(const struct source_head *head, enum certaint
 {
     const struct reader *surest = NULL;
     *certainty = NOT_MINE;
-    if (mistake_by_signature(head) || head_is_empty(head))
+    if (mistake_by_signature(head) || detect_is_empty(head))
         return NULL;
     for (const struct reader *const *reader = readers; *reader && *certainty < SIGNATURE; reader++) {
         const enum certainty claim = (*reader)->probe(head);
@@ -38,12 +38,12 @@ const struct reader *detect_reader(const struct source_head *head, enum certaint
     return surest;
 }
 
-bool head_is_empty(const struct source_head *head)
+bool detect_is_empty(const struct source_head *head)
 {
     return head->is_whole && slice_trim_start(head->text).length == 0;
 }
 
-bool refuse_unknown(const struct source_head *head, struct diag *diag)
+bool detect_refuse_unknown(const struct source_head *head, struct diag *diag)
 {
     const struct where file = {head->source->name, 0};
     const char *advice = mistake_by_signature(head);

@@ -8,8 +8,8 @@
 const struct reader *reader_named(const char *name, struct diag *diag);
 /* The surest reader, or NULL. */
 const struct reader *detect_reader(const struct source_head *head, enum certainty *certainty);
-bool head_is_empty(const struct source_head *head);
+bool detect_is_empty(const struct source_head *head);
 /* Fails with what the file is instead and what to open, or else with the formats that exist. */
-bool refuse_unknown(const struct source_head *head, struct diag *diag);
+bool detect_refuse_unknown(const struct source_head *head, struct diag *diag);
 
 #endif

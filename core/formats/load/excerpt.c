@@ -105,7 +105,7 @@ static bool next_passage(struct passage *passage, bool is_first)
     return false;
 }
 
-struct source *find_excerpt(const struct source_head *head, struct diag *diag)
+struct source *excerpt_find(const struct source_head *head, struct diag *diag)
 {
     /* The cleaned text may have lost the margins that tell the passages apart. */
     const bool is_utf16 = slice_find_byte(head->bytes, '\0') != SLICE_NOT_FOUND;

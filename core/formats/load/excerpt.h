@@ -6,6 +6,6 @@
 
 /* For a short text that is no profile as a whole: a file of the same name and line numbers that holds only the first
  * passage that a reader claims, with a warning that says which. NULL if there is none. */
-struct source *find_excerpt(const struct source_head *head, struct diag *diag);
+struct source *excerpt_find(const struct source_head *head, struct diag *diag);
 
 #endif

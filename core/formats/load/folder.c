@@ -11,6 +11,7 @@ struct search {
     const struct reader *forced;
     struct runs found;
     struct runs reports; /* files that a reader can only explain, which count if there is nothing else */
+    source_list unreadable;
     size_t probes_left;
     struct diag *diag;
 };
@@ -48,6 +49,8 @@ static void probe_file(struct search *search, struct source *file, const struct 
     if (reader && !is_stray && (!search->forced || reader == search->forced) && !source_head_is_archive(&head))
         runs_add_file(certainty == ONLY_TO_EXPLAIN ? &search->reports : &search->found, &head, reader, certainty,
                       search->diag);
+    if (attempt.failure == FAILURE_INPUT)
+        diag_allocated(search->diag, vector_push(&search->unreadable, file));
     source_head_free(&head);
     forgive(search->diag, &attempt);
 }
@@ -153,6 +156,28 @@ static bool are_one_profile(const struct runs *runs)
     return true;
 }
 
+static bool differ_only_in_digits(const char *a, const char *b)
+{
+    for (;; a++, b++) {
+        a += strspn(a, "0123456789");
+        b += strspn(b, "0123456789");
+        if (*a != *b || *a == '\0')
+            return *a == *b;
+    }
+}
+
+/* A file that cannot be read is no stray if it is named like those of the profile. */
+static void warn_of_unreadable_parts(const struct search *search)
+{
+    const struct run *run = &search->found.list.items[0];
+    for (size_t i = 0; run->membership != RUN_OF_ITS_OWN && i < search->unreadable.count; i++) {
+        const char *name = search->unreadable.items[i]->name;
+        if (differ_only_in_digits(name, run->files.items[0]->name))
+            diag_warn_partial(search->diag, (struct where){name, 0},
+                              "cannot be read, and was left out; if it is a part of this run, the figures are too low");
+    }
+}
+
 static bool describe_choice(const struct run *run, struct arena *arena, struct choice *choice)
 {
     enum { MOST_FILES_MEASURED = 256 };
@@ -206,7 +231,7 @@ static void offer_choice(const struct source *folder, const struct runs *runs, s
                (choices ? choices->list.items[0].name : runs->list.items[0].named_after->name));
 }
 
-bool find_runs_in_folder(struct source *folder, const struct reader *forced, struct runs *runs, struct choices *choices,
+bool runs_find_in_folder(struct source *folder, const struct reader *forced, struct runs *runs, struct choices *choices,
                          struct diag *diag)
 {
     struct search search = {.forced = forced, .probes_left = MOST_FILES_PROBED, .diag = diag};
@@ -221,6 +246,9 @@ bool find_runs_in_folder(struct source *folder, const struct reader *forced, str
                   is_here ? "; name one, or see ncprof --help" : "");
     if (diag_ok(diag) && !are_one_profile(&search.found))
         offer_choice(folder, &search.found, choices, diag);
+    if (diag_ok(diag))
+        warn_of_unreadable_parts(&search);
+    vector_free(&search.unreadable);
     for (size_t i = 0; i < search.found.list.count && diag_ok(diag); i++)
         runs_join(runs, &search.found.list.items[i], diag);
     runs_free(&search.found);

@@ -27,19 +27,26 @@ static unsigned usable_cpus(void)
 static void begin_progress(const struct runs *runs, struct progress *progress)
 {
     enum { MOST_FILES_MEASURED = 64 };
+    if (!progress)
+        return;
     uint64_t total = 0, file_count = 0;
-    for (size_t i = 0; progress && i < runs->list.count; i++) {
+    bool has_pipe = false;
+    for (size_t i = 0; i < runs->list.count; i++) {
         const source_list *files = &runs->list.items[i].files;
         const size_t measured = MIN(files->count, MOST_FILES_MEASURED);
         uint64_t size = 0;
-        for (size_t file = 0; file < measured; file++)
+        for (size_t file = 0; file < measured; file++) {
             size += source_status(files->items[file]).size;
+            has_pipe |= files->items[file]->is_pipe;
+        }
         total += measured ? size * files->count / measured : 0;
         file_count += files->count;
     }
-    progress_begin(progress, total);
-    if (progress)
-        progress->files_total = file_count;
+    /* A pipe has no size, and what detection took from it is not read again. */
+    const uint64_t done = has_pipe ? progress->done : 0;
+    progress_begin(progress, has_pipe ? 0 : total);
+    progress->done = done;
+    progress->files_total = file_count;
 }
 
 static void read_streams(const struct reader *reader, struct reading *reading)
@@ -266,7 +273,14 @@ static struct profile *read_frozen(const struct runs *runs, const struct load_op
         options->read.policy)
         return NULL;
     begin_progress(runs, diag->progress);
-    return run->reader->read_frozen(run->files.items[0], diag);
+    struct profile *profile = run->reader->read_frozen(run->files.items[0], diag);
+    if (!profile)
+        return NULL;
+    diag_absorb(&profile->diag, diag, 0); /* the warnings about the inputs */
+    if (diag_allocated(diag, diag_ok(&profile->diag)))
+        return profile;
+    profile_free(profile);
+    return NULL;
 }
 
 static struct profile *load_runs(struct runs *runs, const source_list *inputs, const struct load_options *options,
@@ -296,7 +310,7 @@ static struct profile *load_sources(const source_list *inputs, const struct load
 {
     const struct reader *forced = options->format ? reader_named(options->format, diag) : NULL;
     struct runs runs = {.takes_program = !options->read.binary};
-    struct profile *profile = diag_ok(diag) && find_runs(inputs, forced, &runs, choices, diag)
+    struct profile *profile = diag_ok(diag) && runs_find(inputs, forced, &runs, choices, diag)
                                   ? load_runs(&runs, inputs, options, diag)
                                   : NULL;
     runs_free(&runs);
@@ -308,6 +322,7 @@ static struct profile *finish_loading(struct source_set *set, source_list *input
                                       struct choices *choices, struct diag *diag)
 {
     struct diag of_load = {.progress = diag->progress};
+    progress_begin(diag->progress, 0);
     struct profile *profile = inputs->count && diag_ok(diag) ? load_sources(inputs, options, choices, &of_load) : NULL;
     of_load.warnings.count = 0;
     of_load.partial = false;

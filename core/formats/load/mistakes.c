@@ -8,7 +8,7 @@
 
 enum { BYTES_SEARCHED = 4096 };
 
-bool head_is_program(const struct source_head *head)
+bool mistake_is_program(const struct source_head *head)
 {
     return slice_starts(head->bytes, ELF_MAGIC);
 }

@@ -8,6 +8,6 @@
 const char *mistake_by_signature(const struct source_head *head);
 /* For a file that no reader is sure of: other tools' reports, and formats that ncprof does not read. */
 const char *mistake_by_words(const struct source_head *head);
-bool head_is_program(const struct source_head *head);
+bool mistake_is_program(const struct source_head *head);
 
 #endif

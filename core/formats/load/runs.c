@@ -69,7 +69,7 @@ static void add_detected_file(const struct source_head *head, struct runs *runs,
 {
     enum certainty certainty;
     const struct reader *reader = detect_reader(head, &certainty);
-    struct source *excerpt = certainty <= LAST_RESORT && !is_other_tools_report(head) ? find_excerpt(head, diag) : NULL;
+    struct source *excerpt = certainty <= LAST_RESORT && !is_other_tools_report(head) ? excerpt_find(head, diag) : NULL;
     struct source_head of_excerpt = {0};
     if (excerpt && source_read_head(excerpt, &of_excerpt, diag)) {
         head = &of_excerpt;
@@ -78,7 +78,7 @@ static void add_detected_file(const struct source_head *head, struct runs *runs,
     if (reader)
         runs_add_file(runs, head, reader, certainty, diag);
     else
-        refuse_unknown(head, diag);
+        detect_refuse_unknown(head, diag);
     source_head_free(&of_excerpt);
 }
 
@@ -99,11 +99,12 @@ static void add_named_file(struct source *file, const struct reader *forced, boo
     if (source_read_head(file, &head, diag)) {
         if (source_head_is_archive(&head))
             source_unpack_archive(file, diag);
-        else if (head_is_program(&head) && !is_alone && runs->takes_program && !runs->program && source_disk_path(file))
+        else if (mistake_is_program(&head) && !is_alone && runs->takes_program && !runs->program &&
+                 source_disk_path(file))
             runs->program = file;
-        else if (head_is_empty(&head) && is_alone)
+        else if (detect_is_empty(&head) && is_alone)
             diag_fail(diag, (struct where){file->name, 0}, "is empty");
-        else if (head_is_empty(&head))
+        else if (detect_is_empty(&head))
             skip_empty_file(&head, diag);
         else if (forced)
             runs_add_file(runs, &head, forced, SIGNATURE, diag);
@@ -113,25 +114,52 @@ static void add_named_file(struct source *file, const struct reader *forced, boo
     source_head_free(&head);
 }
 
-bool find_runs(const source_list *inputs, const struct reader *forced, struct runs *runs, struct choices *choices,
+static bool is_new(const struct source *source, struct strings *seen, struct diag *diag)
+{
+    const uint32_t earlier_count = strings_count(seen), id = strings_intern(seen, slice_of(source->name));
+    if (id < earlier_count)
+        diag_warn(diag, (struct where){source->name, 0}, "is named more than once, and counts once");
+    return diag_allocated(diag, id != NO_ID) && id >= earlier_count;
+}
+
+/* A file may be named both by itself and through its folder. */
+static void drop_repeated_files(struct runs *runs, struct diag *diag)
+{
+    struct strings seen = {0};
+    size_t runs_kept = 0;
+    for (size_t i = 0; i < runs->list.count; i++) {
+        source_list *files = &runs->list.items[i].files;
+        size_t kept = 0;
+        for (size_t file = 0; file < files->count; file++) {
+            if (is_new(files->items[file], &seen, diag))
+                files->items[kept++] = files->items[file];
+        }
+        files->count = kept;
+        if (kept)
+            runs->list.items[runs_kept++] = runs->list.items[i];
+        else
+            vector_free(files);
+    }
+    runs->list.count = runs_kept;
+    strings_free(&seen);
+}
+
+bool runs_find(const source_list *inputs, const struct reader *forced, struct runs *runs, struct choices *choices,
                struct diag *diag)
 {
     struct strings seen = {0};
     for (size_t i = 0; i < inputs->count && diag_ok(diag); i++) {
         struct source *input = inputs->items[i];
-        const uint32_t earlier_count = strings_count(&seen), id = strings_intern(&seen, slice_of(input->name));
-        if (!diag_allocated(diag, id != NO_ID))
-            break;
-        if (id < earlier_count) {
-            diag_warn(diag, (struct where){input->name, 0}, "is named more than once, and counts once");
+        if (!is_new(input, &seen, diag))
             continue;
-        }
         if (!input->is_folder)
             add_named_file(input, forced, inputs->count == 1, runs, diag);
         if (input->is_folder && diag_ok(diag))
-            find_runs_in_folder(input, forced, runs, inputs->count == 1 ? choices : NULL, diag);
+            runs_find_in_folder(input, forced, runs, inputs->count == 1 ? choices : NULL, diag);
     }
     strings_free(&seen);
+    if (diag_ok(diag) && inputs->count > 1)
+        drop_repeated_files(runs, diag);
     if (diag_ok(diag) && runs->list.count == 0)
         diag_fail(diag, (struct where){inputs->items[0]->name, 0}, "holds no profile, and nor do the other inputs");
     return diag_ok(diag);

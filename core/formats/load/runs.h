@@ -22,7 +22,7 @@ struct runs {
 };
 
 /* `forced` is the reader of --format, or NULL. On success there is at least one run. */
-bool find_runs(const source_list *inputs, const struct reader *forced, struct runs *runs, struct choices *choices,
+bool runs_find(const source_list *inputs, const struct reader *forced, struct runs *runs, struct choices *choices,
                struct diag *diag);
 /* Keeps only a shard's share of the files, and fills in the run's id. A run may be left with no file. */
 bool runs_keep_shard(struct runs *runs, struct shard *shard, struct diag *diag);
@@ -35,7 +35,7 @@ bool runs_add_file(struct runs *runs, const struct source_head *head, const stru
 bool runs_join(struct runs *runs, struct run *run, struct diag *diag);
 bool runs_add(struct runs *runs, struct run *run, struct diag *diag);
 /* Adds the one profile that a folder holds. If it holds several, fails and lists them in `choices`. */
-bool find_runs_in_folder(struct source *folder, const struct reader *forced, struct runs *runs, struct choices *choices,
+bool runs_find_in_folder(struct source *folder, const struct reader *forced, struct runs *runs, struct choices *choices,
                          struct diag *diag);
 
 #endif

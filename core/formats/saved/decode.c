@@ -107,11 +107,12 @@ static size_t with_room(struct decoder *self, size_t count, bool has_room)
 }
 
 /* Reads a count, gives the vector that many zeroed records, and loops over them as `record`. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): a type */
 #define FOR_EACH_RECORD(self, type, vector)                                                                            \
     for (size_t count_ = record_count(self), end_ = with_room(self, count_, vector_extend(vector, count_, 0)), i = 0;  \
          i < end_ && is_sound(self); i++)                                                                              \
-        for (type *record = &(vector)->items[i]; record; record = NULL) /* NOLINT(bugprone-macro-parentheses): a type  \
-                                                                         */
+        for (type *record = &(vector)->items[i]; record; record = NULL)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static void decode_strings(struct decoder *self, struct slice text)
 {
@@ -345,6 +346,16 @@ static void decode_series(struct decoder *self)
     }
 }
 
+/* As in the builder, a figure that is too small to divide by is zero. */
+static void check_doubles(struct decoder *self, double *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        require(self, fabs(values[i]) <= LARGEST_MEASURE);
+        if (values[i] != 0 && fabs(values[i]) < 1 / LARGEST_MEASURE)
+            values[i] = 0;
+    }
+}
+
 /* The widest type comes first, so that every array is aligned where it lies. */
 static void attach_values(struct decoder *self, size_t values_size)
 {
@@ -359,11 +370,12 @@ static void attach_values(struct decoder *self, size_t values_size)
             require(self, series->count * size <= values_size - offset);
             if (!is_sound(self))
                 return;
-            saved_swap_values(profile->stored_values + offset, series->count, size);
-            series->values = profile->stored_values + offset;
+            void *values = profile->stored_values + offset;
+            saved_swap_values(values, series->count, size);
+            series->values = values;
             offset += series->count * size;
-            for (size_t at = 0; type == VALUE_F64 && at < series->count; at++)
-                require(self, fabs(series_value(series, at)) <= LARGEST_MEASURE);
+            if (type == VALUE_F64)
+                check_doubles(self, values, series->count);
         }
     }
     require(self, offset == values_size);
@@ -401,7 +413,7 @@ static void decode_counters(struct decoder *self)
         record->max = figure(self);
         record->sum = figure(self);
         record->sum_of_squares = bytes_double(&self->in);
-        require(self, record->count > 0 && !isinf(record->sum_of_squares));
+        require(self, record->count >= 1 / LARGEST_MEASURE && !isinf(record->sum_of_squares));
         decode_observations(self, record);
     }
     FOR_EACH_RECORD (self, struct timeline, &profile->timelines) {

@@ -1,5 +1,6 @@
 /* Holds memory in several ways, each until the recorder, which is its parent, has had many looks.
- * usage: family orphan|spike|vfork|fork MIB [EXIT-STATUS] */
+ * usage: family orphan|spike|thread|vfork|fork MIB [EXIT-STATUS] */
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -84,6 +85,22 @@ static void hold_for_a_moment(void)
     await_polls(MANY_POLLS);
 }
 
+static void *hold_in_thread(void *unused)
+{
+    await_polls(FEW_POLLS);
+    hold();
+    await_polls(FEW_POLLS);
+    return unused;
+}
+
+/* The first thread ends before the memory is taken. */
+static void hold_after_first_thread(void)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, hold_in_thread, NULL);
+    pthread_exit(NULL);
+}
+
 int main(int argc, char **argv)
 {
     if (argc < 3)
@@ -94,6 +111,8 @@ int main(int argc, char **argv)
         hold_in_orphan();
     else if (strcmp(argv[1], "spike") == 0)
         hold_for_a_moment();
+    else if (strcmp(argv[1], "thread") == 0)
+        hold_after_first_thread();
     else
         hold_with_child(strcmp(argv[1], "vfork") == 0);
     return argc > 3 ? atoi(argv[3]) : 0;
