@@ -2,6 +2,7 @@
 #include "core/formats/cpuprofile/figures.h"
 #include "core/formats/cpuprofile/trace.h"
 #include "core/formats/reader.h"
+#include "core/formats/shared/dump_names.h"
 
 static enum certainty probe(const struct source_head *head)
 {
@@ -24,6 +25,41 @@ static enum certainty probe(const struct source_head *head)
                             (has_tree && json_head_has_key(text, 2, "samples"))))
         return LINES_FIT;
     return NOT_MINE;
+}
+
+/* Node writes a file for each thread: "CPU.DATE.TIME.PID.THREAD.SEQUENCE.cpuprofile". */
+struct node_file_name {
+    uint64_t pid, thread; /* the main thread is 0 */
+};
+
+static bool parse_node_file_name(const char *path, struct node_file_name *parts)
+{
+    struct slice name = name_without_compression(slice_base_name(slice_of(path)));
+    uint64_t sequence, time, date;
+    return slice_take_end(&name, ".cpuprofile") && name_take_number(&name, 1, &sequence) &&
+           name_take_number(&name, 1, &parts->thread) && name_take_number(&name, 1, &parts->pid) &&
+           name_take_number(&name, 1, &time) && name_take_number(&name, 1, &date) && slice_is(name, "CPU");
+}
+
+/* In a container every run has the same pid. The main thread starts first, so its name sorts before its workers'. */
+static enum membership membership(const struct source_head *head, struct text *key)
+{
+    struct node_file_name parts;
+    if (!parse_node_file_name(head->source->name, &parts))
+        return RUN_OF_ITS_OWN;
+    text_append(key, slice_through_last(slice_of(head->source->name), '/'));
+    text_append_varint(key, parts.pid);
+    return parts.thread == 0 ? FIRST_OF_RUN : PART_OF_RUN;
+}
+
+/* NO_ID for a file that is a whole run. */
+static thread_id thread_of_file(const struct reading *reading, const char *path)
+{
+    struct node_file_name parts;
+    if (reading->file_count == 1 || !parse_node_file_name(path, &parts))
+        return NO_ID;
+    return builder_thread(reading->builder, slice_base_name(slice_of(path)),
+                          parts.thread ? SLICE("worker") : SLICE("main"));
 }
 
 struct v8_document {
@@ -62,7 +98,7 @@ static bool refuse(const struct json *json, const char *if_whole, const char *if
     return json_refuse(json, if_not);
 }
 
-static bool build(struct v8_document *document)
+static bool build(struct v8_document *document, thread_id thread)
 {
     struct v8_content *content = &document->content;
     const struct json *json = &content->json;
@@ -77,7 +113,7 @@ static bool build(struct v8_document *document)
     if (!document->is_trace && !document->profile.has_all_nodes)
         return refuse(json, "this JSON is no CPU profile: it has no nodes", "its call tree is incomplete");
     if (!(document->is_trace ? v8_build_trace(content, &document->trace)
-                             : v8_build_profile(content, &document->profile, 1, NO_ID)))
+                             : v8_build_profile(content, &document->profile, 1, thread)))
         return refuse(json, "the profile is empty: it has no samples", "no sample has its time");
     if (!json_ok(json))
         json_warn_partial(json, "only the samples before are counted");
@@ -86,14 +122,20 @@ static bool build(struct v8_document *document)
 
 static bool read_stream(struct reading *reading, struct stream *stream)
 {
-    struct v8_document document = {.content = {.builder = reading->builder, .diag = reading->diag}};
+    struct diag *diag = reading->diag;
+    struct v8_document document = {.content = {.builder = reading->builder, .diag = diag}};
     json_begin(&document.content.json, stream);
     read_document(&document);
     json_end(&document.content.json);
-    const bool is_built = diag_ok(reading->diag) && build(&document);
+    if (diag_ok(diag))
+        build(&document, thread_of_file(reading, stream->name));
     v8_trace_free(&document.trace);
     v8_content_free(&document.content);
-    return is_built;
+    if (diag->failure == FAILURE_INPUT && reading->file_count > 1) { /* one thread's file costs only itself */
+        diag_warn_partial(diag, (struct where){stream->name, 0}, "skipped: %s", diag->error);
+        diag_clear_error(diag);
+    }
+    return diag_ok(diag);
 }
 
 const struct reader reader_cpuprofile = {
@@ -102,6 +144,7 @@ const struct reader reader_cpuprofile = {
     .probe = probe,
     .read_stream = read_stream,
     .mode = STREAM_TEXT,
+    .membership = membership,
     .advice =
         {
             [ADVICE_BLIND_SPOTS] =

@@ -11,6 +11,9 @@
 
 enum { FIRST_RELEASE = 0x10000, OLDEST_VERSION = 2, NEWEST_VERSION = 3, INLINED_FRAMES_LIMIT = 1024 };
 
+#define WHAT_IS_LOST                                                                                                   \
+    "a later peak would be missed, and what leaked is unknown (the metric 'live' is what was held then)"
+
 struct heaptrack_frame {
     site_id site;
     bool is_allocator;
@@ -292,8 +295,7 @@ static bool read_line(struct heaptrack_log *log, struct slice line)
         text_append(&log->command, line);
     } else if (reader || is_version_line(line)) {
         diag_warn_partial(log->diag, stream_where(log->stream),
-                          "the log is damaged at '%.*s', so it is read only up to there, and 'leaked' is what was "
-                          "live then",
+                          "the log is damaged at '%.*s', and is read only up to there: " WHAT_IS_LOST,
                           SLICE_SHOWN(slice_head(line, 40)));
         return false;
     } else {
@@ -315,9 +317,7 @@ static void read_records(struct heaptrack_log *log)
         replay_plain_events(&log->replay, stream);
     }
     if (!log->is_finished)
-        diag_warn_partial(log->diag, (struct where){stream->name, 0},
-                          "the log is cut off, as when a program is killed: later allocations are lost, and 'leaked' "
-                          "is what was live at the cut");
+        diag_warn_partial(log->diag, (struct where){stream->name, 0}, "the log is cut off: " WHAT_IS_LOST);
 }
 
 static bool read_version(struct heaptrack_log *log)
@@ -348,7 +348,7 @@ static void report(const struct heaptrack_log *log)
                                      : "heaptrack saw no allocation; it cannot see into a statically linked program");
         return;
     }
-    heaptrack_replay_report(&log->replay, log->builder);
+    heaptrack_replay_report(&log->replay, log->is_finished, log->builder);
     if (diag_allocated(log->diag, !log->command.failed) && log->command.length)
         builder_metadata(log->builder, SLICE("command"), text_slice(&log->command));
     if (log->replay.heap.points.count)

@@ -107,10 +107,12 @@ static void join_block(struct piece *piece)
     struct perf_block *block = piece->result;
     if (!block)
         return;
-    if (piece->is_last && block->bare_last_header && (block->has_call_chains || recording->has_call_chains)) {
+    if (piece->is_last && block->ends_in_header && (block->has_call_chains || recording->has_call_chains)) {
         block->samples.count--;
         diag_warn_partial(piece->diag, NOWHERE, "the file is cut off before its last sample's frames; it is left out");
     }
+    if (piece->is_last && block->ends_in_inner_frame)
+        diag_warn_partial(piece->diag, NOWHERE, "the file is cut off in its last sample, which lacks its callers");
     if (diag_ok(piece->diag))
         diag_allocated(piece->diag, perf_recording_add(recording, block));
     perf_block_free(block);

@@ -103,7 +103,8 @@ static bool read_row(struct report_parser *parser, struct slice line)
     const struct where where = stream_where(parser->stream);
     const bool may_be_row = slice_has(line, "%") || (slice_trim(line).length && is_digit(*slice_trim(line).data));
     /* A paste often lacks its last newline, but perf's own output never does. */
-    if (parser->stream->line_is_unfinished && !isnan(section->event_count) && may_be_row) {
+    const bool is_padded = is_row && slice_ends(line, "  "); /* so its last cell is whole */
+    if (parser->stream->line_is_unfinished && !is_padded && !isnan(section->event_count) && may_be_row) {
         diag_warn_partial(parser->diag, where, "the last row has no line end and may be cut off, so it is left out");
         return true;
     }

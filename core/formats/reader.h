@@ -23,6 +23,7 @@ enum certainty {
 enum membership {
     RUN_OF_ITS_OWN,
     PART_OF_RUN,    /* files with one key are read together */
+    FIRST_OF_RUN,   /* likewise, but those that came before it with that key were another run */
     PART_OF_SERIES, /* likewise; and each key is a process, of which only the largest is loaded */
 };
 

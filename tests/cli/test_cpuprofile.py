@@ -78,6 +78,19 @@ def test_refusals(text, cause):
     assert cause in run("--csv", "-", stdin=text, status=1).err
 
 
+def test_the_threads_of_one_node_process_are_one_profile(tmp_path):
+    names = [f"CPU.20260105.{time}.7.{thread}.00{thread + 1}.cpuprofile"
+             for time, thread in [(100000, 0), (100000, 1), (100003, 2)]]
+    for name in names:
+        (tmp_path / name).write_bytes(NODE.read_bytes())
+    threads = figures("total", "--view=threads", tmp_path, key="thread")
+    assert threads == dict.fromkeys(names, total(NODE))
+    (tmp_path / names[2]).write_text(NODE.read_text()[:300])
+    assert f"{names[2]}: skipped" in run(tmp_path).err and total(tmp_path) == approx(2 * total(NODE))
+    (tmp_path / "CPU.20260105.100500.7.0.001.cpuprofile").write_bytes(NODE.read_bytes())
+    assert "holds 2 profiles" in run(tmp_path, status=2).err
+
+
 def test_a_real_profile_agrees_with_its_samples(tmp_path):
     call(need("node"), "--cpu-prof", "--cpu-prof-name=fib.cpuprofile", DATA / "programs" / "fib.js", cwd=tmp_path)
     path = tmp_path / "fib.cpuprofile"

@@ -107,11 +107,51 @@ def test_lost_bucket_files(series):
     assert figures("self", "-", stdin=piped)["[no detail]"] == 218000
 
 
+def test_a_lost_bucket_of_mmap_is_not_taken_for_malloc(series):
+    (series / "app.04242.0001.buckets").unlink()
+    assert (total(series), total(series, "--metric=vss"), total(series, "--metric=malloc")) == (252000, 691072, 103500)
+    assert costs(series)["[no bucket]"] == 96000
+    assert total(series, f"--policy={POLICY}") == 252000
+
+
+def keep_lines(path, count):
+    path.write_text("".join(path.read_text().splitlines(keepends=True)[:count]))
+
+
+def test_lost_names_count_nothing_twice(series):
+    keep_lines(series / "app.04242.cache.function", 2)
+    assert costs(series) == costs(SERIES)  # the symmap makes up for it
+    keep_lines(series / "app.04242.symmap" / "app.nm", 4)
+    assert "lack 7 of the addresses" in run(series).err
+    assert (total(series), total(series, f"--policy={POLICY}"), total(series, "--metric=mmap")) == (
+        252000, 252000, 218000)
+    assert "Tree::grow" not in costs(series)  # the last symbol that is left has no known end
+
+
+def test_the_cache_goes_before_the_symmap(series):
+    cache = series / "app.04242.cache.function"
+    cache.write_text(cache.read_text().replace("load", "fetch"))
+    assert costs(series)["fetch"] == 90000
+
+
+def test_whole_last_lines_need_no_newline(series):
+    for path in [*series.glob("*.heap"), *series.glob("*.buckets")]:
+        path.write_text(path.read_text().rstrip())
+    assert (costs(series), run(series).err) == (costs(SERIES), "")
+
+
+def test_a_dump_that_lost_whole_rows_or_its_first_line(series):
+    keep_lines(series / SECOND, -1)
+    assert "less than the dump states" in run(series).err
+    (series / SECOND).write_text("heap profile: DUMP")
+    assert f"{SECOND}: skipped" in run(series).err
+
+
 def test_a_killed_process(series):
     whole = (series / SECOND).read_text()
     (series / "app.04242.0003.heap").write_text("")
     assert "empty" in run(series).err
-    (series / SECOND).write_text(whole[:-1])
+    (series / SECOND).write_text(whole[:-2])
     assert "cut off" in run(series).err
     assert (costs(series)["[no detail]"], total(series)) == (500, 252000)
     (series / SECOND).write_text(whole[:whole.index("GLOBAL_STATS")])

@@ -1,6 +1,7 @@
 """The text that Go prints of its profiles with debug=1 and debug=2."""
 from math import exp
 
+import pytest
 from pytest import approx
 
 from harness import DATA, figures, rows, run, total
@@ -39,3 +40,16 @@ def test_stacks_of_goroutines_leave_out_their_creators():
 def test_a_cut_stack_is_left_out():
     text = (SAMPLES / "go-goroutines.txt").read_text()[:-30]
     assert total("-", stdin=text) == 3 and "cut off" in run("--csv", "-", stdin=text).err
+
+
+@pytest.mark.parametrize("name, end", [
+    ("go-goroutines.txt", "main.go:12"), ("go-mutex.txt", "main.go:20"), ("go-heap.txt", "main.go:14"),
+    ("go-goroutine-stacks.txt", "main.go:30 +0x71"), ("go-goroutine-stacks.txt", "in goroutine 1")])
+def test_a_whole_last_frame_needs_no_newline(name, end):
+    text = (SAMPLES / name).read_text()
+    assert figures("total", "-", stdin=text[:text.index(end) + len(end)]) == figures("total", SAMPLES / name)
+
+
+def test_the_heading_of_a_heap_shows_lost_stacks():
+    text = (SAMPLES / "go-heap.txt").read_text()
+    assert "less than its first line states" in run("--csv", "-", stdin=text[:text.index("2: 64")]).err

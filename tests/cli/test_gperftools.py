@@ -70,6 +70,21 @@ def test_a_cut_among_threads_loses_that_stack():
     assert total("-", stdin=text) == approx(total(SAMPLES / "jemalloc.heap"))
 
 
+@pytest.mark.parametrize("sample, end, wanted", [
+    ("tcmalloc.heap", "     0:        0", 3500), ("jemalloc.heap", "  t1: 2: 4000 [0: 0]\n", 0),
+    ("jemalloc.heap", "@ 0x7f0000000010 0x400210", unsampled(3, 4500))])
+def test_a_cut_between_lines_is_told(sample, end, wanted):
+    text = (SAMPLES / sample).read_text()
+    text = text[:text.index(end)]
+    assert "cut off" in run("-", stdin=text, status=0 if wanted else 1).err
+    assert not wanted or total("-", stdin=text) == approx(wanted)
+
+
+def test_rows_that_add_up_need_no_maps():
+    text = (SAMPLES / "tcmalloc.heap").read_text()
+    assert "cut off" not in run("-", stdin=text[:text.index("MAPPED")]).err
+
+
 def test_symbols_name_callers_less_one_and_inlined_frames():
     sample = SAMPLES / "symbols-heap.raw"
     assert run(sample).err == ""

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import signal
+import struct
 import subprocess
 import tarfile
 from collections import Counter
@@ -137,6 +138,34 @@ def test_a_last_sample_needs_no_blank_line():
     assert (total("-", stdin=text), run("--csv", "-", stdin=text).err) == (5, "")
 
 
+@pytest.mark.parametrize("sample", [
+    "a 1 1.000001: 5 cycles:\n\t 4011 leaf\n\t 4022 root\n\n",
+    "a 1 1.000001: 5 cycles:  4011 leaf\n",
+    "a 1 1.000001: 5 cycles:\n\t 4011 leaf (/a)\n  a.c:12\n\n",
+    "a 1 1.000001: 5 cycles:\n\t 4011 leaf (/a)\n ilen: 3 insn: 48 01 d1\n",
+    "a 1 1.000001: sched:sched_switch: prev_comm=a ==> next_pid=0\n"])
+def test_no_last_newline_loses_no_sample_that_is_whole(sample):
+    text = 2 * sample
+    assert rows("--group-by=line", "-", stdin=text.rstrip()) == rows("--group-by=line", "-", stdin=text)
+
+
+def test_a_stack_that_ends_at_an_inner_frame_shows_a_cut():
+    sample = "a 1 1.000001: 5 cycles:\n\t 4011 leaf (/a)\n\t 4022 root (/a)\n"
+    assert run("--csv", "-", stdin=f"{sample}\n{sample}").err == ""
+    assert "lacks its callers" in run("--csv", "-", stdin=f"{sample}\n{sample[:sample.rindex(chr(9))]}").err
+
+
+def test_gaps_between_samples_make_no_timeline():
+    text = "".join(f"a 1 0.000{gap:03}: 5 cycles: 4011 f (/a)\n" for gap in [0, *[250, 251, 249] * 20])
+    done = run("--view=timeline", "-", stdin=text, status=None)
+    assert "--deltatime" in done.out + done.err and total("-", stdin=text) == 305
+
+
+def test_a_command_of_several_lines_is_no_damage():
+    text = CALL_GRAPHS.read_text().replace("./shop\n", "sh -c cd /\n\n./shop 2\n")
+    assert (total("-", stdin=text), run("--csv", "-", stdin=text).err) == (total(CALL_GRAPHS), "")
+
+
 def test_no_samples():
     assert "no samples" in run("--csv", "-", stdin="# ========\n# captured on : now\n#\n", status=1).err
 
@@ -183,6 +212,12 @@ def test_pasted_report_has_only_shares():
     assert figures("self", "--metric=percent", "-", stdin=text) == {"a b": 60.25, "c": 9.75, "[no detail]": 30}
 
 
+def test_a_padded_last_row_needs_no_newline():
+    text = "# Event count (approx.): 10\n# Overhead  Symbol\n# ........  ......\n    60.00%  [.] a\n    40.00%  [.] b"
+    assert figures("self", "-", stdin=text + "    ") == {"a": 6, "b": 4}
+    assert "may be cut off" in run("--csv", "-", stdin=text).err
+
+
 def test_rows_without_headings():
     text = ("+   90.00%    60.00%  my app   libc.so.6          [.] a b\n            |--30.00%--c\n"
             "+   30.00%    30.00%  my app   [kernel.kallsyms]  [k] c\n\n"
@@ -218,8 +253,26 @@ def stand_in(folder, script):
 
 
 def test_perf_gets_no_name_and_no_debuginfod(tmp_path):
-    options = stand_in(tmp_path, 'echo "a 1 1.000001: 5 cycles: 4011 $* ${DEBUGINFOD_URLS-unset} (/a)"')
-    assert figures("self", "./--help", **options) == {"script --header --show-mmap-events -i /dev/stdin unset": 5}
+    options = stand_in(tmp_path, 'echo "a 1 1.000001: 5 cycles: 4011 $* <${DEBUGINFOD_URLS-unset}> (/a)"')
+    assert figures("self", "./--help", **options) == {"script --header --show-mmap-events -i /dev/stdin <>": 5}
+
+
+def test_settings_of_call_graphs_are_set_aside_but_not_the_cache(tmp_path):
+    options = stand_in(tmp_path, 'if [ "$1" = config ]; then echo "call-graph.order=caller\nbuildid.dir=/cache"\n'
+                                 'else echo "a 1 1.000001: 5 cycles: 4011 perf $1 $2 $3 $PERF_CONFIG (/a)"; fi')
+    assert figures("self", "./--help", **options) == {"perf --buildid-dir /cache script /dev/null": 5}
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
+@pytest.mark.parametrize("header_size", [16, 104])
+def test_the_recording_of_another_user_is_refused(tmp_path, header_size):
+    options = stand_in(tmp_path, 'echo "a 1 1.000001: 5 cycles: 4011 f (/a)"')
+    (tmp_path / "--help").write_bytes(b"PERFILE2" + struct.pack("<Q", header_size) + bytes(88))
+    try:
+        os.chown(tmp_path / "--help", 12345, -1)
+    except OSError as error:
+        pytest.skip(f"a file cannot be given away here: {error}")
+    assert "another user" in run("--csv", "./--help", status=1, **options).err
 
 
 def test_the_complaint_of_perf_is_passed_on(tmp_path):
@@ -327,3 +380,31 @@ def test_real_recording_made_to_a_pipe(recording):
     data = record(recording.parent, "-o", "-")
     text = subprocess.run(["perf", "script", "-i", "-"], input=data, capture_output=True, check=True).stdout
     assert total("--metric=samples", "-", stdin=data) == text.count(b" cpu-clock:u: ")
+    start_of_sample = struct.pack("=IHHQ", 9, 0, 64, 0)
+    assert "cut off" in run("--csv", "-", stdin=data + start_of_sample).err
+
+
+def test_real_recording_whatever_the_order_in_perfconfig(recording, tmp_path):
+    (tmp_path / "config").write_text("[call-graph]\norder = caller\n")
+    assert figures("self", recording, env={"PERF_CONFIG": str(tmp_path / "config")}) == figures("self", recording)
+
+
+def test_real_recording_that_is_cut_or_unfinished(recording, tmp_path):
+    data, whole = recording.read_bytes(), total("--metric=samples", recording)
+    end = sum(struct.unpack_from("=QQ", data, 40))
+    for content, is_all in [(data[:end + 8], True), (data[:-9], True), (data[:48] + bytes(8) + data[56:end], True),
+                            (data[:end - 1001], False)]:
+        (tmp_path / "cut.data").write_bytes(content)
+        assert "cut off" in run("--csv", tmp_path / "cut.data").err
+        found = total("--metric=samples", tmp_path / "cut.data")
+        assert found == whole if is_all else 0 < found <= whole
+        assert (tmp_path / "cut.data").read_bytes() == content
+
+
+def test_real_tracepoints_have_frames_without_call_chains(tmp_path):
+    done = subprocess.run([need("perf"), "record", "-q", "-N", "-e", "syscalls:sys_enter_write", "-o", "perf.data",
+                           "sh", "-c", "echo a; echo b"], cwd=tmp_path, capture_output=True)
+    if done.returncode:
+        pytest.skip("perf cannot record tracepoints here")
+    found = figures("self", tmp_path / "perf.data")
+    assert sum(found.values()) == 2 and "[no stack]" not in found

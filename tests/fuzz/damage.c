@@ -49,7 +49,7 @@ static void enter_selection(struct ledger *ledger, struct query *query, const st
         enter(ledger, selection, "total", SLICE(""), sums_part(sums)->whole.value);
     for (size_t row = 0; flat && row < flat->count; row++) {
         const struct slice name = items_name(sums_items(sums), flat->keys[row]);
-        if (slice_is(name, "[no detail]")) /* what is lost of a stated total belongs there */
+        if (slice_is(name, "[no detail]") || slice_is(name, "[no bucket]")) /* what has lost its stack belongs there */
             continue;
         enter(ledger, selection, "self of ", name, flat->now[row].self);
         enter(ledger, selection, "inclusive of ", name, flat->now[row].total);

@@ -17,11 +17,8 @@ CUT = "\u2702"
 BETWEEN_LINES = rf"(^|\n)[ \t]*{CUT}|{CUT}\s*$"
 UNSEEN = [
     ("callgrind/yappi", rf"\n\d+ \d+\s*{CUT}", "yappi writes no totals, and no newline after its last cost"),
-    ("dmprof/.*(heap|buckets|symmap|function|symbols)", BETWEEN_LINES, "its lists have no count and no end mark"),
-    ("dmprof/.*heap", rf"^[^\n]*{CUT}", "without its first line a dump is a stray file"),
     ("folded/", rf"{BETWEEN_LINES}|\d ?{CUT}", "there is no end mark, and any number may end a line"),
-    ("gperftools/.*heap", BETWEEN_LINES, "the maps, which follow the rows, are optional"),
-    ("gperftools/.*heap", rf" r-xp [^\n]*{CUT}", "a mapping needs no path, and the last one no newline"),
+    ("gperftools/.*heap", rf"(?s)(LIBRARIES:|map: ---).*{CUT}|@\n+{CUT}", "the maps have no count, and are optional"),
     ("gperftools/go-", BETWEEN_LINES, "a stack has no end mark"),
     ("gprof/", rf"{BETWEEN_LINES}|\n *[^\d\[ \n][^\n]*{CUT}", "either table is a report, and prose may follow it"),
     ("massif/", rf"(empty|\))\n?{CUT}(#-+)?$", "nothing says how many snapshots there are"),
@@ -38,9 +35,6 @@ UNSEEN = [
 
 # Figures that a cut makes larger by their nature. The warning is still needed, unless the cut is among the above.
 MAY_GROW = [
-    ("heaptrack/", "leaked|live", "what was live at the cut was not yet freed, as the warning says"),
-    ("dmprof/.*(buckets|function|funcsym|symbols)$", "", "without its frames' names, tcmalloc's memory counts twice"),
-    ("dmprof/.*nm$", "(self|inclusive) of", "a symbol reaches up to the next that is listed"),
 ]
 
 

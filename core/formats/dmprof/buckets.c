@@ -1,6 +1,7 @@
 /* Reads bucket files, whose lines are "ID [KIND [tADDRESS nMANGLED]] ADDRESS...". */
 #include "core/formats/dmprof/buckets.h"
 
+#include "core/base/compare.h"
 #include "core/base/limits.h"
 #include "core/base/number.h"
 #include "core/formats/load/pieces.h"
@@ -13,6 +14,7 @@ struct bucket_line {
     size_t depth;
     enum bucket_kind kind;
     struct slice type_words; /* empty without type profiling */
+    bool may_be_cut;
 };
 
 struct bucket_block {
@@ -36,7 +38,7 @@ static struct slice take_type_words(struct slice *line)
 
 static bool parse_line(struct bucket_block *block, struct slice line, struct stream *stream)
 {
-    struct bucket_line parsed = {0};
+    struct bucket_line parsed = {.may_be_cut = stream->line_is_unfinished};
     const size_t first = block->addresses.count;
     const bool has_id = number_take_u64(&line, &parsed.id) && (line.length == 0 || is_blank(*line.data));
     if (slice_take(&line, " malloc"))
@@ -64,11 +66,7 @@ static void parse_block(struct piece *piece)
     bool ok = block != NULL;
     for (struct slice line; ok && stream_line(piece->stream, &line);) {
         line = slice_trim(line);
-        if (line.length == 0 || *line.data == '#')
-            continue;
-        if (piece->stream->line_is_unfinished)
-            diag_warn_partial(piece->diag, stream_where(piece->stream), "the last bucket is cut off, and is left out");
-        else
+        if (line.length && *line.data != '#')
             ok = parse_line(block, line, piece->stream);
     }
     diag_allocated(piece->diag, ok);
@@ -98,6 +96,7 @@ static bool add_bucket(struct buckets *buckets, const struct bucket_line *line, 
     if (bucket.stack == NO_ID || (line->type_words.length && bucket.type == NO_ID) || place == LIMIT_IDS ||
         !vector_push(&buckets->list, bucket))
         return false;
+    buckets->largest_id = MAX(buckets->largest_id, line->id);
     if (line->id >= SMALL_IDS)
         return id_map_put(&buckets->by_large_id, line->id, place);
     if (!vector_extend(&buckets->by_small_id, line->id + 1, UNLISTED_BUCKET))
@@ -108,14 +107,20 @@ static bool add_bucket(struct buckets *buckets, const struct bucket_line *line, 
 
 static void join_block(struct piece *piece)
 {
+    struct buckets *buckets = piece->context;
     struct bucket_block *block = piece->result;
     if (!block)
         return;
     size_t first = 0;
     for (size_t i = 0; i < block->lines.count && diag_ok(piece->diag); i++) {
         const struct bucket_line *line = &block->lines.items[i];
-        diag_allocated(piece->diag,
-                       add_bucket(piece->context, line, line->depth ? &block->addresses.items[first] : NULL));
+        const uint64_t *addresses = line->depth ? &block->addresses.items[first] : NULL;
+        /* A line is whole if it ends as another has. */
+        if (line->may_be_cut && !(addresses && stack_tree_has_root(&buckets->stacks, addresses[line->depth - 1])))
+            diag_warn_partial(piece->diag, stream_where(piece->stream),
+                              "the last bucket has no newline and may be cut off, so it is left out");
+        else
+            diag_allocated(piece->diag, add_bucket(buckets, line, addresses));
         first += line->depth;
     }
     vector_free(&block->lines);
@@ -128,7 +133,8 @@ bool dmprof_read_buckets(struct buckets *buckets, struct reading *reading, const
 {
     const struct piece_plan plan = {
         .read = parse_block, .join = join_block, .context = buckets, .most_workers = 2, .block_size = BLOCK_SIZE};
-    const struct bucket unlisted = {.stack = stack_tree_add(&buckets->stacks, NULL, 0), .type = NO_ID};
+    const struct bucket unlisted = {
+        .stack = stack_tree_add(&buckets->stacks, NULL, 0), .type = NO_ID, .owner = OWNER_UNKNOWN};
     diag_allocated(reading->diag, unlisted.stack != NO_ID && vector_push(&buckets->list, unlisted));
     for (size_t i = 0; i < files->count && diag_ok(reading->diag); i++) {
         struct stream *stream = source_open(files->items[i], STREAM_TEXT, reading->diag);

@@ -12,7 +12,12 @@ enum bucket_kind {
 };
 
 /* Whose memory a stack's mmap calls are for. A greater one wins. */
-enum mmap_owner { OWNER_PROGRAM, OWNER_ALLOCATOR, OWNER_PROFILER };
+enum mmap_owner {
+    OWNER_PROGRAM,
+    OWNER_ALLOCATOR,
+    OWNER_UNKNOWN, /* the stack or a name in it is lost, so it may be memory that malloc's rows show too */
+    OWNER_PROFILER,
+};
 
 struct bucket {
     uint32_t stack; /* in the stack tree */
@@ -29,6 +34,8 @@ struct bucket_type {
 
 /* The first of the list stands for every id that no file lists. */
 enum { UNLISTED_BUCKET = 0 };
+/* The writer lists no bucket that holds this little. */
+enum { LARGEST_UNLISTED_BUCKET = 64 };
 
 struct buckets {
     VECTOR(struct bucket) list;
@@ -37,6 +44,7 @@ struct buckets {
     struct strings type_words;
     id_vector by_small_id; /* writers count from 0, so real ids index this */
     struct id_map by_large_id;
+    uint64_t largest_id;
 };
 
 bool dmprof_read_buckets(struct buckets *buckets, struct reading *reading, const source_list *files);

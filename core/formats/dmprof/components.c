@@ -284,6 +284,8 @@ static void enter_hooked(struct components *components, struct account *account,
     const node_id node = labelled(components, components->buckets->list.items[bucket].node, id);
     struct matched_sums *sums = &components->sums;
     account_add(account, MMAP_RSS, node, size.rss);
+    if (components->buckets->list.items[bucket].owner == OWNER_UNKNOWN)
+        return;
     credit(components, account, id, node, size);
     footprint_add(slice_starts(name, "mmap-") ? &sums->mmap : &sums->other, size);
     if (is_profiler(name))

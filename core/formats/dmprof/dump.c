@@ -129,16 +129,21 @@ static bool parse_statistic(struct dump_parser *parser, struct slice line)
 }
 
 /* "VIRTUAL COMMITTED ALLOCS FREES @ ID" */
+static bool split_row(struct slice line, struct row *row, uint64_t *id)
+{
+    for (size_t i = 0; i < ROW_FIGURES; i++)
+        if (!take_figure(&line, &row->figures[i]))
+            return false;
+    return take_mark(&line, "@") && number_parse_u64(line, id);
+}
+
 static bool parse_row(struct dump_parser *parser, struct slice line)
 {
     if (is_letter(*line.data))
         return true; /* the heading */
     struct row row = {0};
     uint64_t id = 0;
-    bool is_whole = true;
-    for (size_t i = 0; i < ROW_FIGURES; i++)
-        is_whole = is_whole && take_figure(&line, &row.figures[i]);
-    if (!is_whole || !take_mark(&line, "@") || !number_parse_u64(line, &id)) {
+    if (!split_row(line, &row, &id)) {
         diag_warn_partial(parser->stream->diag, stream_where(parser->stream),
                           "skipped a row that is not 'VIRTUAL COMMITTED ALLOCS FREES @ BUCKET'");
         return true;
@@ -222,12 +227,39 @@ static bool is_in_rows(const struct dump_parser *parser)
     return parser->section && parser->section->parse_line == parse_row;
 }
 
+static double committed_in_rows(const struct dump *dump)
+{
+    double sum = 0;
+    for (const struct rows *rows = dump->rows; rows < dump->rows + COUNT_OF(dump->rows); rows++) {
+        for (size_t i = 0; i < rows->narrow.count; i++)
+            sum += rows->narrow.items[i].figures[ROW_COMMITTED];
+        for (size_t i = 0; i < rows->wide.count; i++)
+            sum += rows->wide.items[i].figures[ROW_COMMITTED];
+    }
+    return sum;
+}
+
+/* A line without a newline is a whole row if it completes the stated sums, and more digits could not change its bucket.
+ */
+static bool is_whole_last_row(const struct dump_parser *parser, struct slice line)
+{
+    const struct footprint *mapped = dmprof_statistic(parser->dump, "profiled-mmap");
+    const struct footprint *handed_out = dmprof_statistic(parser->dump, "profiled-malloc");
+    struct row row = {0};
+    uint64_t id = 0;
+    return is_in_rows(parser) && mapped && handed_out && split_row(line, &row, &id) &&
+           id > parser->buckets->largest_id / 10 &&
+           (row.figures[ROW_VIRTUAL] > LARGEST_UNLISTED_BUCKET ||
+            dmprof_find_bucket(parser->buckets, id) == UNLISTED_BUCKET) &&
+           committed_in_rows(parser->dump) + row.figures[ROW_COMMITTED] >= mapped->rss + handed_out->rss;
+}
+
 static bool parse_sections(struct dump_parser *parser)
 {
     struct stream *stream = parser->stream;
     for (struct slice line; stream_line(stream, &line);) {
         line = slice_trim(line);
-        if (stream->line_is_unfinished) {
+        if (stream->line_is_unfinished && !is_whole_last_row(parser, line)) {
             parser->dump->is_cut = true;
         } else if (slice_starts(line, DMPROF_SIGNATURE)) {
             diag_warn_partial(stream->diag, stream_where(stream),

@@ -1,6 +1,7 @@
 /* Finds a dump's bucket files, maps and symbols by their names. */
 #include "core/formats/dmprof/files.h"
 
+#include "core/formats/dmprof/dump.h"
 #include "core/formats/shared/dump_names.h"
 
 enum { SEQUENCE_DIGITS = 4, PID_DIGITS = 5 };
@@ -82,14 +83,18 @@ static bool consider_neighbour(struct process_files *files, struct source *entry
     return true;
 }
 
-/* A killed process leaves an empty dump, which a search by content passes over. */
+/* A killed process leaves a dump without even its first line, which a search by content passes over. */
 static void warn_of_empty_dumps(const struct process_files *files, const source_list *entries, struct diag *diag)
 {
     struct slice base = {0};
     for (size_t i = 0; i < entries->count; i++) {
         const struct source *entry = entries->items[i];
-        if (dmprof_is_dump_name(entry->base, &base) && slice_equal(base, files->base) && source_status(entry).size == 0)
-            diag_warn_partial(diag, (struct where){entry->name, 0}, "skipped: the dump is empty");
+        if (!dmprof_is_dump_name(entry->base, &base) || !slice_equal(base, files->base))
+            continue;
+        const uint64_t size = source_status(entry).size;
+        if (size < strlen(DMPROF_SIGNATURE))
+            diag_warn_partial(diag, (struct where){entry->name, 0}, "skipped: the dump is %s",
+                              size ? "cut off" : "empty");
     }
 }
 

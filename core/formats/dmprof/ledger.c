@@ -6,9 +6,6 @@
 
 #include "core/formats/shared/metric_table.h"
 
-/* The writer lists no bucket that holds this little. */
-enum { LARGEST_UNLISTED_BUCKET = 64 };
-
 static const size_t PREFETCH_DISTANCE = 16; /* in rows */
 
 static const char *const column_names[DMPROF_COLUMNS] = {
@@ -116,8 +113,34 @@ static void enter_mmap(struct ledger *ledger, const struct bucket *bucket, struc
         footprint_add(&account->whole, size);
     } else {
         account_add(account, INNER_MMAP_RSS, bucket->node, size.rss);
-        footprint_add(bucket->owner == OWNER_PROFILER ? &ledger->profiler : &ledger->allocator, size);
+        if (bucket->owner != OWNER_UNKNOWN)
+            footprint_add(bucket->owner == OWNER_PROFILER ? &ledger->profiler : &ledger->allocator, size);
     }
+}
+
+static inline void enter_entry(struct ledger *ledger, const struct entry *entry, bool is_mmap)
+{
+    const struct bucket *bucket = &ledger->buckets->list.items[entry->bucket];
+    footprint_add(is_mmap ? &ledger->mmap_rows : &ledger->malloc_rows, entry->size);
+    if (ledger->components)
+        dmprof_enter_component_row(ledger->components, &ledger->account, entry, is_mmap);
+    else if (is_mmap)
+        enter_mmap(ledger, bucket, entry->size);
+    else
+        enter_malloc(ledger, bucket->node, entry);
+}
+
+/* Those of malloc are what its other rows leave of its stated sum. If some are of mmap, their counts are not known. */
+static void enter_rows_of_lost_buckets(struct ledger *ledger)
+{
+    struct entry *entry = &ledger->of_lost_buckets;
+    const struct footprint *handed_out = dmprof_statistic(ledger->account.dump, "profiled-malloc");
+    const struct footprint room = handed_out ? footprint_excess(*handed_out, ledger->malloc_rows) : entry->size;
+    if (entry->size.vss > room.vss || entry->size.rss > room.rss)
+        *entry = (struct entry){.size = {fmin(entry->size.vss, room.vss), fmin(entry->size.rss, room.rss)}};
+    if (entry->size.vss > 0)
+        enter_entry(ledger, entry, false);
+    *entry = (struct entry){.bucket = UNLISTED_BUCKET};
 }
 
 static inline void enter_row(struct ledger *ledger, const struct row *row, enum bucket_kind section)
@@ -137,18 +160,18 @@ static inline void enter_row(struct ledger *ledger, const struct row *row, enum 
             entry.size.vss = entry.blocks = entry.allocations = 0;
         *last_dump = ledger->dump_count;
     }
-    if (row->bucket == UNLISTED_BUCKET && entry.size.vss > LARGEST_UNLISTED_BUCKET)
-        diag_warn(ledger->account.diag, (struct where){ledger->account.dump->name, 0},
-                  "a .buckets file is missing or cut off, so memory whose stack it held is under [no bucket]");
-    if (is_mmap)
-        footprint_add(&ledger->in_rows, entry.size);
-
-    if (ledger->components)
-        dmprof_enter_component_row(ledger->components, &ledger->account, &entry, is_mmap);
-    else if (is_mmap)
-        enter_mmap(ledger, bucket, entry.size);
-    else
-        enter_malloc(ledger, bucket->node, &entry);
+    const bool is_lost = row->bucket == UNLISTED_BUCKET && entry.size.vss > LARGEST_UNLISTED_BUCKET;
+    if (is_lost)
+        diag_warn_partial(
+            ledger->account.diag, (struct where){ledger->account.dump->name, 0},
+            "a .buckets file is missing or cut off, so memory whose stack it held is under [no bucket] or [no detail]");
+    if (is_lost && section == KIND_UNSTATED) {
+        footprint_add(&ledger->of_lost_buckets.size, entry.size);
+        ledger->of_lost_buckets.blocks += entry.blocks;
+        ledger->of_lost_buckets.allocations += entry.allocations;
+    } else {
+        enter_entry(ledger, &entry, is_mmap);
+    }
 }
 
 static void enter_section(struct ledger *ledger, enum bucket_kind section)
@@ -174,6 +197,7 @@ static void enter_rows(struct ledger *ledger)
     struct account *account = &ledger->account;
     for (enum bucket_kind section = KIND_UNSTATED; section <= KIND_MMAP; section++)
         enter_section(ledger, section);
+    enter_rows_of_lost_buckets(ledger);
     for (size_t i = 0; ledger->nodes.count && i < MALLOC_COLUMNS; i++)
         builder_add_all(account->builder, account->scope, account->columns[i], FACT_STACK, ledger->nodes.items,
                         ledger->values[i].items, ledger->nodes.count);
@@ -240,12 +264,15 @@ static void check_completeness(const struct ledger *ledger)
 {
     const struct dump *dump = ledger->account.dump;
     const struct footprint *mapped = dmprof_statistic(dump, "profiled-mmap");
+    const struct footprint *handed_out = dmprof_statistic(dump, "profiled-malloc");
     const struct where where = {dump->name, 0};
     if (dump->is_cut)
         diag_warn_partial(ledger->account.diag, where, "the dump is cut off: what it lost is under [no detail]");
-    else if (ledger->buckets && mapped && ledger->in_rows.rss < 0.99 * mapped->rss)
+    else if (ledger->buckets &&
+             ((mapped && ledger->mmap_rows.rss < 0.99 * mapped->rss) ||
+              (handed_out && (ledger->malloc_rows.rss < handed_out->rss || ledger->malloc_rows.vss < handed_out->vss))))
         diag_warn_partial(ledger->account.diag, where,
-                          "the rows hold less than the dump says was mapped, so some rows or buckets are lost");
+                          "the rows hold less than the dump states, so some rows or buckets are lost");
 }
 
 void dmprof_enter_dump(struct ledger *ledger, const struct dump *dump)
@@ -268,7 +295,8 @@ void dmprof_enter_dump(struct ledger *ledger, const struct dump *dump)
     for (size_t i = 0; i < DMPROF_COLUMNS; i++)
         account->series[i] = builder_series(account->builder, account->scope, account->columns[i], FACT_STACK);
     account->seconds = dump->has_time ? snapshot.time : NAN;
-    account->whole = ledger->profiler = ledger->allocator = ledger->in_rows = (struct footprint){0};
+    account->whole = ledger->profiler = ledger->allocator = ledger->mmap_rows = ledger->malloc_rows =
+        (struct footprint){0};
 
     enter_metadata(ledger);
     enter_statistics(account);

@@ -14,8 +14,9 @@ struct ledger {
     id_vector last_dump_of_stack; /* for each stack and kind, to tell the rows that type profiling repeats */
 
     /* Of the dump in hand */
-    struct footprint profiler, allocator, in_rows;
-    id_vector nodes; /* of the malloc rows */
+    struct footprint profiler, allocator, mmap_rows, malloc_rows;
+    struct entry of_lost_buckets; /* rows whose kind is unknown too */
+    id_vector nodes;              /* of the malloc rows */
     double_vector values[MALLOC_COLUMNS];
     id_vector position_of_node;
 };

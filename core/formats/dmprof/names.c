@@ -26,6 +26,8 @@ struct bucket_namer {
     struct address_frames *binaries;
     VECTOR(struct place_sites) frames; /* by place */
     id_vector sites;
+    bool has_cache; /* of functions, which lists every address that the buckets had when it was made */
+    size_t lost_name_count;
 };
 
 static enum mmap_owner owner_of(struct slice name)
@@ -147,7 +149,12 @@ static bool make_frames(struct bucket_namer *namer, uint32_t id)
     const size_t first = namer->sites.count;
     if (chain.is_named ? !record_chain(namer, id, chain) : !vector_push(&namer->sites, recorded_site(namer, place)))
         return false;
-    const struct place_sites frames = {site_span_from(&namer->sites, first), owner_of(place->texts[PLACE_NAME])};
+    const bool is_lost =
+        place->texts[PLACE_NAME].length == 0 &&
+        (place->record == PLACE_PAST_LISTING || (namer->has_cache && place->record == PLACE_NOT_ON_RECORD));
+    namer->lost_name_count += is_lost;
+    const struct place_sites frames = {site_span_from(&namer->sites, first),
+                                       is_lost ? OWNER_UNKNOWN : owner_of(place->texts[PLACE_NAME])};
     return vector_push(&namer->frames, frames);
 }
 
@@ -183,6 +190,8 @@ bool dmprof_name_buckets(struct buckets *buckets, struct bucket_names *names, co
 {
     struct diag *diag = reading->diag;
     struct bucket_namer namer = {.reading = reading, .code = &names->code};
+    for (size_t i = COMPANION_FUNCTION_CACHE; i <= COMPANION_OLDEST_FUNCTION_CACHE; i++)
+        namer.has_cache |= files->companions[i] != NULL;
     if (diag_allocated(diag, list_places(names, buckets)) && read_recorded_names(names, files->companions, diag) &&
         read_mappings(&namer, files))
         namer.binaries = address_frames_new(reading, &namer.mappings, files->dumps.items[0]);
@@ -192,6 +201,11 @@ bool dmprof_name_buckets(struct buckets *buckets, struct bucket_names *names, co
     /* The dmprof script leaves system libraries unnamed, which is no cause for a warning. */
     if (diag_ok(diag) && diag_allocated(diag, build_stacks(&namer, buckets)) && !has_recorded_names)
         address_frames_report(namer.binaries, "Running dmprof once beside the binaries leaves their names in files.");
+    if (namer.lost_name_count)
+        diag_warn(diag, (struct where){files->dumps.items[0]->name, 0},
+                  "the files of names are cut off or older than the dumps, and lack %zu of the addresses. In rss and "
+                  "vss, what those mapped is under [no detail]. Run dmprof again beside the binaries",
+                  namer.lost_name_count);
     address_frames_free(namer.binaries);
     mappings_free(&namer.mappings);
     vector_free(&namer.frames);

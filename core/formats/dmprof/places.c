@@ -28,7 +28,8 @@ bool dmprof_next_whole_line(struct stream *stream, struct slice *line)
     if (!stream || !stream_line(stream, line))
         return false;
     if (stream->line_is_unfinished && slice_trim(*line).length)
-        diag_warn(stream->diag, stream_where(stream), "the file is cut off, so some frames may have no or wrong names");
+        diag_warn(stream->diag, stream_where(stream),
+                  "the last line has no newline and may be cut off, so it is left out: some frames may have no names");
     return !stream->line_is_unfinished;
 }
 
@@ -41,7 +42,11 @@ bool dmprof_read_cache(struct dmprof_places *places, enum place_text which, stru
             continue;
         const uint32_t place = id_map_get(&places->by_address, address);
         line = slice_trim(line);
-        if (place != NO_ID && places->list.items[place].texts[which].length == 0 && !means_unknown(line))
+        if (place == NO_ID)
+            continue;
+        if (which == PLACE_NAME)
+            places->list.items[place].record = PLACE_ON_RECORD;
+        if (places->list.items[place].texts[which].length == 0 && !means_unknown(line))
             diag_allocated(diag, dmprof_describe_place(places, place, which, line));
     }
     stream_close(stream);

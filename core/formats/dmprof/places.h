@@ -6,9 +6,17 @@
 
 enum place_text { PLACE_NAME, PLACE_FILE, PLACE_TEXTS };
 
+/* What the records of names say of an address, which tells a name that is lost from one that nobody knew. */
+enum place_record {
+    PLACE_NOT_ON_RECORD,
+    PLACE_ON_RECORD,    /* a cache lists it, or the symmap has its binary's place */
+    PLACE_PAST_LISTING, /* a listing or the maps of the symmap end before it */
+};
+
 struct dmprof_place {
     uint64_t address;
     struct slice texts[PLACE_TEXTS]; /* empty while unknown */
+    enum place_record record;
 };
 
 /* A zeroed table is empty and ready. */

@@ -35,6 +35,7 @@ struct lookup {
     struct dmprof_places *places;
     enum subject subject;
     struct mappings mappings;
+    bool has_cut_maps;            /* they lack a binary of the index, which was made from them */
     VECTOR(query_vector) by_path; /* indexed as the texts of the mappings are */
 };
 
@@ -109,8 +110,10 @@ static bool place_in_sections(const struct lookup *lookup, const cJSON *entry, q
         const struct section_header *section = sections;
         while (section < sections + count && query->offset - section->offset >= section->size)
             section++;
-        if (section == sections + count)
+        if (section == sections + count) {
+            lookup->places->list.items[query->place].record = PLACE_PAST_LISTING;
             continue;
+        }
         query->value = section->address + query->offset - section->offset;
         if (!vector_push(order, i))
             return false;
@@ -129,12 +132,9 @@ static size_t first_at_least(const query_vector *queries, const id_vector *order
 
 /* Rows are "VALUE LETTER name" for names and "VALUE path" for files. A return address belongs to the row strictly
  * below it; of equal rows, the last that is code wins, and else the first. */
-static void offer_row(const struct lookup *lookup, struct slice line, enum place_text which, query_vector *queries,
-                      const id_vector *order)
+static void offer_row(const struct lookup *lookup, uint64_t value, struct slice line, enum place_text which,
+                      query_vector *queries, const id_vector *order)
 {
-    uint64_t value = 0;
-    if (!number_take_hex(&line, &value))
-        return;
     const struct slice letter = which == PLACE_NAME ? slice_take_word(&line) : (struct slice){0};
     const bool is_code_symbol = slice_is(letter, "t") || slice_is(letter, "T");
     line = slice_trim(line);
@@ -164,8 +164,14 @@ static void search_listing(const struct lookup *lookup, const cJSON *entry, enum
                            query_vector *queries, const id_vector *order)
 {
     struct stream *stream = open_listing(lookup, entry, which == PLACE_NAME ? "nm" : "readelf-debug-decodedline-file");
-    for (struct slice line; dmprof_next_whole_line(stream, &line);)
-        offer_row(lookup, line, which, queries, order);
+    uint64_t highest = 0;
+    for (struct slice line; dmprof_next_whole_line(stream, &line);) {
+        uint64_t value = 0;
+        if (!number_take_hex(&line, &value))
+            continue;
+        highest = MAX(highest, value);
+        offer_row(lookup, value, line, which, queries, order);
+    }
     stream_close(stream);
 
     struct text answer = {0};
@@ -174,12 +180,17 @@ static void search_listing(const struct lookup *lookup, const cJSON *entry, enum
         /* With no row since the query before it, a return address has that query's answer. */
         if (query->best.length || lookup->subject == OF_TYPES)
             text_truncate(&answer, 0);
-        if (lookup->subject == OF_CODE && which == PLACE_NAME && query->best.length)
+        const bool is_function = lookup->subject == OF_CODE && which == PLACE_NAME;
+        if (is_function && query->best.length)
             append_function_name(text_slice(&query->best), &answer);
         else
             text_append(&answer, text_slice(&query->best));
         text_free(&query->best);
-        if (answer.length && lookup->places->list.items[query->place].texts[which].length == 0)
+        /* nm lists data after code, so a function has a row above it unless the listing is cut off. */
+        struct dmprof_place *place = &lookup->places->list.items[query->place];
+        if (is_function && query->value > highest)
+            place->record = PLACE_PAST_LISTING;
+        else if (answer.length && place->texts[which].length == 0)
             diag_allocated(lookup->diag,
                            dmprof_describe_place(lookup->places, query->place, which, text_slice(&answer)));
     }
@@ -203,12 +214,15 @@ static bool gather_queries(struct lookup *lookup)
     if (!vector_extend(&lookup->by_path, strings_count(&lookup->mappings.texts), 0))
         return false;
     for (uint32_t i = 0; i < lookup->places->list.count; i++) {
-        const struct dmprof_place *place = &lookup->places->list.items[i];
+        struct dmprof_place *place = &lookup->places->list.items[i];
         if (place->texts[PLACE_NAME].length && (lookup->subject == OF_TYPES || place->texts[PLACE_FILE].length))
             continue;
         const struct mapping *mapping = mappings_find(&lookup->mappings, place->address);
+        if (!mapping && lookup->has_cut_maps)
+            place->record = PLACE_PAST_LISTING;
         if (!mapping)
             continue;
+        place->record = PLACE_ON_RECORD;
         query_vector *queries = &lookup->by_path.items[strings_find(&lookup->mappings.texts, mapping->path)];
         if (!vector_push(queries, (struct symbol_query){.place = i,
                                                         .offset = place->address - mapping->start + mapping->offset}))
@@ -257,6 +271,8 @@ bool dmprof_read_symmap(struct source *folder, struct dmprof_places *code, struc
     cJSON *index = read_index(folder, diag);
     if (cJSON_IsObject(index) && dmprof_read_maps(file_in(folder, "maps", diag), &lookup.mappings, diag) &&
         diag_allocated(diag, mappings_index(&lookup.mappings))) {
+        for (const cJSON *entry = index->child; entry; entry = entry->next)
+            lookup.has_cut_maps |= strings_find(&lookup.mappings.texts, slice_of(entry->string)) == NO_ID;
         look_up(&lookup, index, code, OF_CODE);
         look_up(&lookup, index, types, OF_TYPES);
     }

@@ -18,8 +18,7 @@ struct go_parser {
     double heap_period, cycles_per_second;
     struct text subject; /* what GO_COUNTS counts */
     size_t record_count;
-    uint64_t stated_count; /* by the heading of GO_COUNTS */
-    double count;
+    double unseen_count; /* what the heading states, less the records so far */
 
     /* Of the record in hand. */
     bool is_open;
@@ -113,13 +112,13 @@ static void close_record(struct go_parser *parser)
 {
     if (!parser->is_open)
         return;
+    parser->unseen_count -= parser->figures[parser->kind == GO_HEAP ? ALL_BLOCKS : 0];
     struct slice labels = text_slice(&parser->labels);
     const node_id node = builder_stack_from_leaf(parser->builder, parser->sites.items, parser->sites.count);
     add_figures(parser, parser->kind == GO_GOROUTINES
                             ? builder_label(parser->builder, node, SLICE("state"), slice_take_field(&labels, ','))
                             : with_labels(parser->builder, node, labels));
     parser->record_count++;
-    parser->count += parser->figures[0];
     parser->is_open = false;
 }
 
@@ -219,7 +218,7 @@ static void read_goroutine_line(struct go_parser *parser, struct slice line)
 
 static void read_heading(struct go_parser *parser, struct slice line)
 {
-    uint64_t period;
+    uint64_t period, count;
     parser->kind = kind_of(line);
     if (parser->kind == GO_HEAP && number_parse_u64(slice_base_name(line), &period))
         parser->heap_period = (double)gperftools_period_of_go(period);
@@ -227,8 +226,12 @@ static void read_heading(struct go_parser *parser, struct slice line)
         text_append(&parser->subject, slice_head(line, slice_find_byte(line, ' ')));
     if (parser->kind == GO_GOROUTINES)
         read_goroutine_line(parser, line);
-    if (parser->kind == GO_COUNTS)
-        number_parse_u64(slice_take_last_word(&line), &parser->stated_count);
+    /* "... profile: total COUNT", or "heap profile: BLOCKS: BYTES [COUNT: BYTES] @ ..." */
+    struct slice before, stated;
+    if (parser->kind != GO_GOROUTINES &&
+        slice_split(line, parser->kind == GO_HEAP ? "[" : "total ", &before, &stated) &&
+        number_take_u64(&stated, &count))
+        parser->unseen_count = (double)count;
 }
 
 /* Or as much of one as there is. */
@@ -236,6 +239,17 @@ static bool starts_record(struct slice line)
 {
     const struct slice heading = SLICE("goroutine ");
     return is_digit(*line.data) || slice_equal(slice_head(line, heading.length), slice_head(heading, line.length));
+}
+
+/* Whether a last line without a newline names its frame in full: that is, it goes on as far as "FILE:LINE". */
+static bool ends_frame(const struct go_parser *parser, struct slice line)
+{
+    uint64_t number;
+    if (parser->kind == GO_GOROUTINES)
+        line = parser->function.length ? slice_head(line, slice_find(line, " +0x")) : SLICE("");
+    else if (!is_frame_comment(line) || !slice_has(line, "+0x"))
+        return false;
+    return parser->is_open && number_take_suffix(&line, ':', &number);
 }
 
 static void drop_cut_record(struct go_parser *parser)
@@ -247,9 +261,16 @@ static void drop_cut_record(struct go_parser *parser)
 
 static void read_line(struct go_parser *parser, struct slice line)
 {
+    struct stream *stream = parser->stream;
+    bool is_cut = stream->line_is_unfinished && !slice_starts(line, "created by ");
+    if (is_cut && ends_frame(parser, line)) {
+        diag_warn(stream->diag, stream_where(stream),
+                  "the last line has no newline: if the file is cut off, its last stack is incomplete");
+        is_cut = false;
+    }
     if (line.length == 0) {
         close_record(parser);
-    } else if (parser->stream->line_is_unfinished && (parser->is_open || starts_record(line))) {
+    } else if (is_cut && (parser->is_open || starts_record(line))) {
         drop_cut_record(parser);
     } else if (parser->kind == NOT_GO) {
         read_heading(parser, line);
@@ -280,7 +301,7 @@ bool go_text_read(struct builder *builder, struct stream *stream)
     diag_allocated(stream->diag, !parser.subject.failed && !parser.labels.failed && !parser.function.failed);
     if (parser.record_count == 0)
         diag_fail(stream->diag, (struct where){stream->name, 0}, "the profile has no whole stack");
-    else if (parser.count < (double)parser.stated_count && !stream->diag->partial)
+    else if (parser.unseen_count > 0 && !stream->diag->partial)
         diag_warn_partial(stream->diag, (struct where){stream->name, 0},
                           "the profile is cut off: its stacks add up to less than its first line states");
     advise(builder);

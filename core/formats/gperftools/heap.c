@@ -12,6 +12,7 @@ struct heap_parser {
     struct stream *stream;
     bool may_repeat_live_pair;
     frame_vector addresses;
+    double unseen[AMOUNT_COUNT]; /* what tcmalloc's first line states, less the rows so far */
 
     /* jemalloc's stack in hand */
     bool is_past_totals, has_whole;
@@ -75,6 +76,8 @@ static bool parse_tcmalloc_row(struct heap_parser *parser, struct slice line)
     struct stack_cost cost = {.thread = NO_ID};
     if (!take_amounts(&line, cost.amounts) || (cost.stack = parse_stack(parser, line)) == NO_ID)
         return false;
+    for (size_t i = 0; i < AMOUNT_COUNT; i++)
+        parser->unseen[i] -= cost.amounts[i];
     scale_amounts(parser, cost.amounts);
     return gperftools_add_cost(parser->recording, &cost);
 }
@@ -138,11 +141,13 @@ static bool parse_jemalloc_line(struct heap_parser *parser, struct slice line)
 static bool parse_header(struct heap_parser *parser, struct slice header)
 {
     struct gperftools_recording *recording = parser->recording;
-    struct slice figures, word = header;
+    struct slice figures = {0}, word = header;
     recording->writer = slice_starts(header, "heap_v2/") ? WRITER_JEMALLOC : WRITER_TCMALLOC;
     if (parser->stream->line_is_unfinished ||
         (recording->writer == WRITER_TCMALLOC && !slice_split(header, "@", &figures, &word)))
         return diag_fail(recording->diag, stream_where(parser->stream), "the first line of the profile is cut off");
+    if (slice_take(&figures, "heap profile:"))
+        take_amounts(&figures, parser->unseen);
     word = slice_trim(word);
     const struct slice kind = slice_take_field(&word, '/');
     const bool is_v2 = slice_is(kind, "heap_v2") || slice_is(kind, "heapz_v2");
@@ -160,32 +165,50 @@ static bool parse_header(struct heap_parser *parser, struct slice header)
     return true;
 }
 
+/* If some threads of jemalloc's stack in hand are lost, the others would be stretched too far. */
+static void drop_stack_without_all_threads(struct heap_parser *parser)
+{
+    double bytes = 0;
+    for (size_t i = 0; i < parser->shares.count; i++)
+        bytes += parser->shares.items[i].amounts[LIVE_BYTES];
+    parser->has_whole &= bytes >= parser->whole.amounts[LIVE_BYTES];
+}
+
+/* For a file that ends before any maps. jemalloc's totals prove nothing, since they are not the sum of its rows. */
+static bool lacks_rows(const struct heap_parser *parser)
+{
+    bool is_short = parser->recording->writer == WRITER_JEMALLOC;
+    for (size_t i = 0; i < AMOUNT_COUNT; i++)
+        is_short |= parser->unseen[i] > 0;
+    return is_short;
+}
+
 /* True if maps follow. */
 static bool parse_rows(struct heap_parser *parser)
 {
     struct stream *stream = parser->stream;
     const bool is_jemalloc = parser->recording->writer == WRITER_JEMALLOC;
+    bool ends_in_row = false;
     for (struct slice line; diag_ok(stream->diag) && stream_line(stream, &line);) {
         line = slice_trim(line);
-        /* If some threads of jemalloc's stack in hand are lost, the others would be stretched too far. */
-        if (stream->line_is_unfinished && (line.length == 0 || *line.data == 't'))
-            parser->has_whole = false;
-        if ((line.length == 0 && !stream->line_is_unfinished) || slice_starts(line, "#"))
+        if (line.length == 0 || slice_starts(line, "#"))
             continue;
         if (slice_is(line, "MAPPED_LIBRARIES:") || slice_starts(line, "--- Memory map"))
             return true;
         if (stream->line_is_unfinished) {
-            diag_warn_partial(stream->diag, stream_where(stream),
-                              "the profile is cut off, so its last stacks and its list of libraries are lost");
+            ends_in_row = true;
         } else if (gperftools_is_heap_header(line)) {
             diag_warn_partial(stream->diag, stream_where(stream),
                               "another profile starts here, and is left out: keep each in a file of its own");
-            break;
+            return false;
         } else if (!(is_jemalloc ? parse_jemalloc_line(parser, line) : parse_tcmalloc_row(parser, line))) {
             diag_warn_partial(stream->diag, stream_where(stream), "skipped a line that is not part of a heap profile");
         }
     }
-    parser->has_whole &= !stream->is_truncated;
+    drop_stack_without_all_threads(parser);
+    if (ends_in_row || lacks_rows(parser))
+        diag_warn_partial(stream->diag, stream_where(stream),
+                          "the profile is cut off before its end, so its last stacks may be lost");
     return false;
 }
 

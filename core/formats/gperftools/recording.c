@@ -111,9 +111,10 @@ bool gperftools_read_maps(struct gperftools_recording *recording, struct stream 
     for (struct slice line; diag_ok(recording->diag) && stream_line(stream, &line);) {
         line = slice_trim(line);
         diag_allocated(recording->diag, read_map_line(recording, &variables, line));
-        if (stream->line_is_unfinished && line.length)
+        if (stream->line_is_unfinished && line.length && !slice_ends(line, "]")) /* "[vsyscall]" is whole */
             diag_warn(recording->diag, (struct where){stream->name, 0},
-                      "the list of libraries ends within a line, so some frames may lack their module and name");
+                      "the last line has no newline: if the list of libraries is cut off, some frames lack their "
+                      "module and name");
     }
     strings_free(&variables.names);
     strings_free(&variables.texts);

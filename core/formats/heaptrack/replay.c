@@ -15,6 +15,9 @@ static const struct metric_spec metrics[METRIC_COUNT] = {
     [TEMPORARY] = STACK_METRIC("temporary", UNIT_COUNT, "Allocations that were released with no other in between."),
 };
 
+static const struct metric_spec live_at_cut =
+    STACK_METRIC("live", UNIT_BYTES, "Bytes held where the log breaks off. They may have been freed later.");
+
 static struct timeline_point higher_of(struct timeline_point earlier, struct timeline_point later)
 {
     return earlier.value > later.value ? earlier : later;
@@ -49,11 +52,13 @@ static void report_curve(const struct curve *curve, struct slice name, struct bu
         builder_point(builder, timeline, curve->points.items[i].time, curve->points.items[i].value);
 }
 
-void heaptrack_replay_report(const struct replay *replay, struct builder *builder)
+void heaptrack_replay_report(const struct replay *replay, bool is_finished, struct builder *builder)
 {
     uint32_t series[METRIC_COUNT];
-    for (size_t i = 0; i < METRIC_COUNT; i++)
-        series[i] = builder_series(builder, WHOLE_RUN, builder_metric(builder, &metrics[i]), FACT_STACK);
+    for (size_t i = 0; i < METRIC_COUNT; i++) {
+        const struct metric_spec *metric = i == LEAKED && !is_finished ? &live_at_cut : &metrics[i];
+        series[i] = builder_series(builder, WHOLE_RUN, builder_metric(builder, metric), FACT_STACK);
+    }
     const counter_id sizes = builder_counter(builder, SLICE("allocation size"), UNIT_BYTES, 1);
     for (size_t id = 0; id < replay->kinds.count; id++) {
         struct block_kind kind = replay->kinds.items[id];

@@ -61,8 +61,8 @@ static inline void replay_release(struct replay *replay, size_t id)
 
 /* Times must not fall. False when memory runs out. */
 bool heaptrack_curve_add(struct curve *curve, double seconds, double value);
-/* Gives the builder the metrics, the timelines and the sizes of the blocks. */
-void heaptrack_replay_report(const struct replay *replay, struct builder *builder);
+/* Gives the builder the metrics, the timelines and the sizes of the blocks. `is_finished`: the log reached its end. */
+void heaptrack_replay_report(const struct replay *replay, bool is_finished, struct builder *builder);
 void heaptrack_replay_free(struct replay *replay);
 
 #endif

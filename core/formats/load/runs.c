@@ -24,6 +24,8 @@ static uint32_t run_for_file(struct runs *runs, const struct source_head *head, 
     if (fresh->membership != RUN_OF_ITS_OWN) {
         const uint32_t id = key.failed ? NO_ID : strings_intern(&runs->keys, text_slice(&key));
         const bool is_known = id != NO_ID && (id < runs->run_of_key.count || vector_push(&runs->run_of_key, next));
+        if (is_known && fresh->membership == FIRST_OF_RUN)
+            runs->run_of_key.items[id] = next;
         run = is_known ? runs->run_of_key.items[id] : NO_ID;
     }
     text_free(&key);

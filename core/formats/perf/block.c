@@ -2,6 +2,7 @@
 #include "core/formats/perf/block.h"
 
 #include "core/formats/perf/lines.h"
+#include "core/formats/shared/perf_words.h"
 #include "core/formats/shared/stack_depth.h"
 
 enum { NEXT_LINE_SEEN = 18 }; /* a tab, an address and a blank */
@@ -21,6 +22,7 @@ struct perf_scanner {
     size_t first_frame;      /* of the open sample */
     struct slice last_frame; /* the text of its latest frame; the whole block stays buffered */
     uint32_t last_command, last_event;
+    bool is_in_command_line; /* of the header, which is printed with any newlines that it has */
 };
 
 static bool is_in_sample(const struct perf_scanner *scanner)
@@ -59,6 +61,7 @@ static bool open_sample(struct perf_scanner *scanner, const struct perf_header *
 {
     struct perf_block *block = scanner->block;
     close_sample(scanner);
+    scanner->is_in_command_line = false;
     if (header->is_side_record) {
         scanner->state = IN_SIDE_RECORD;
         return true;
@@ -117,7 +120,7 @@ static bool starts_sample(struct slice line, bool expects_frames, struct perf_he
 static void skip_line(const struct perf_scanner *scanner, struct slice trimmed)
 {
     struct stream *stream = scanner->stream;
-    if (scanner->state == IN_SIDE_RECORD || perf_is_prompt(trimmed))
+    if (scanner->state == IN_SIDE_RECORD || scanner->is_in_command_line || perf_is_prompt(trimmed))
         return;
     if (is_in_sample(scanner) || perf_is_frame(trimmed))
         diag_warn_partial(stream->diag, stream_where(stream), "skipped a line that is no frame of a sample: %.*s",
@@ -160,8 +163,11 @@ static bool read_line(struct perf_scanner *scanner, struct slice line)
         close_sample(scanner);
         return true;
     }
-    if (perf_is_comment(trimmed))
+    if (perf_is_comment(trimmed)) {
+        scanner->is_in_command_line = slice_starts(trimmed, "# cmdline :") ||
+                                      (scanner->is_in_command_line && !slice_starts(trimmed, "# event :"));
         return strings_intern(&scanner->block->comments, trimmed) != NO_ID;
+    }
     if (scanner->block->has_bare_headers)
         return read_bare_line(scanner, line);
     const bool expects_frames = scanner->state == AFTER_HEADER || scanner->state == IN_CALL_CHAIN;
@@ -179,16 +185,44 @@ static bool read_line(struct perf_scanner *scanner, struct slice line)
     return true;
 }
 
-/* A last line without a newline is whole only if it ends in a module. */
-static bool is_cut(struct slice line)
+/* What can be said of a last line that has no newline. */
+enum last_line { LAST_LINE_WHOLE, LAST_LINE_USABLE, LAST_LINE_CUT };
+
+static bool ends_in_module(struct slice frame)
 {
+    return perf_parse_frame(frame).names_module && !slice_ends(frame, "(anonymous namespace)") &&
+           slice_count_byte(frame, '(') <= slice_count_byte(frame, ')');
+}
+
+static bool follows_frame(struct slice trimmed)
+{
+    struct slice file;
+    uint32_t number;
+    return perf_is_other_field(trimmed) ||
+           (perf_is_source_line(trimmed) && (slice_ends(trimmed, "]") || slice_starts(trimmed, "??:") ||
+                                             perf_parse_source_line(trimmed, &file, &number)));
+}
+
+/* A name that was cut short could pass for another function's, so a frame needs its module, or to have come before. */
+static enum last_line judge_last_line(const struct perf_scanner *scanner, struct slice line)
+{
+    const struct perf_block *block = scanner->block;
     const struct slice trimmed = slice_trim(line);
-    struct perf_header header;
     if (perf_is_comment(trimmed) || (perf_is_prompt(trimmed) && !perf_is_frame(trimmed)))
-        return false;
-    const struct slice frame = perf_parse_header(line, &header) && header.has_time ? header.frame : trimmed;
-    return !frame.length || !perf_parse_frame(frame).names_module || slice_ends(frame, "(anonymous namespace)") ||
-           slice_count_byte(frame, '(') > slice_count_byte(frame, ')');
+        return LAST_LINE_WHOLE;
+    struct perf_header header;
+    const bool is_header = perf_parse_header(line, &header) && header.has_time;
+    if (block->has_bare_headers)
+        perf_parse_bare_header(line, &header);
+    const struct slice frame = is_header ? header.frame : trimmed;
+    if ((frame.length && ends_in_module(frame)) || strings_find(&block->frame_texts, line) != NO_ID ||
+        strings_find(&block->frame_texts, header.frame) != NO_ID)
+        return LAST_LINE_WHOLE;
+    if (is_header) /* where no sample has a frame, as with tracepoints, nothing after the event counts */
+        return block->samples.count && block->frames.count == 0 && header.event.length ? LAST_LINE_USABLE
+                                                                                       : LAST_LINE_CUT;
+    return is_in_sample(scanner) && scanner->state != AFTER_HEADER && follows_frame(trimmed) ? LAST_LINE_USABLE
+                                                                                             : LAST_LINE_CUT;
 }
 
 static void drop_cut_sample(struct perf_scanner *scanner, struct slice line)
@@ -214,17 +248,44 @@ static inline bool add_known_frame(struct perf_scanner *scanner, struct slice li
     return id != NO_ID && vector_push(&scanner->block->frames, id);
 }
 
+/* Whether the line, which has no newline, is to be read. */
+static bool admit_last_line(struct perf_scanner *scanner, struct slice line)
+{
+    const enum last_line verdict = judge_last_line(scanner, line);
+    if (verdict == LAST_LINE_USABLE)
+        diag_warn(scanner->stream->diag, stream_where(scanner->stream),
+                  "the last line has no newline: if the file is cut off, its last sample is incomplete");
+    else if (verdict == LAST_LINE_CUT)
+        drop_cut_sample(scanner, line);
+    return verdict != LAST_LINE_CUT;
+}
+
+/* Whether the outermost frame of the last sample has come before, and always with a caller. */
+static bool ends_in_inner_frame(const struct perf_block *block)
+{
+    const uint32_t *frames = block->frames.items, last = vector_last(&block->frames);
+    bool has_come = false;
+    for (size_t i = 0; i + 1 < block->samples.count; frames += block->samples.items[i++].depth) {
+        const uint32_t depth = block->samples.items[i].depth;
+        if (depth && frames[depth - 1] == last)
+            return false;
+        for (uint32_t frame = 0; frame < depth; frame++)
+            has_come |= frames[frame] == last;
+    }
+    return has_come;
+}
+
 void perf_block_read(struct perf_block *block, struct stream *stream)
 {
     struct perf_scanner scanner = {.block = block, .stream = stream, .last_command = NO_ID, .last_event = NO_ID};
     for (struct slice line; stream_line(stream, &line);) {
-        if (stream->line_is_unfinished && is_cut(line))
-            drop_cut_sample(&scanner, line);
-        else if (!add_known_frame(&scanner, line) && !diag_allocated(stream->diag, read_line(&scanner, line)))
+        if (stream->line_is_unfinished && !admit_last_line(&scanner, line))
+            continue;
+        if (!add_known_frame(&scanner, line) && !diag_allocated(stream->diag, read_line(&scanner, line)))
             return;
     }
-    if (scanner.state == AFTER_HEADER)
-        block->bare_last_header = stream->line;
+    block->ends_in_header = scanner.state == AFTER_HEADER;
+    block->ends_in_inner_frame = scanner.state == IN_CALL_CHAIN && ends_in_inner_frame(block);
     close_sample(&scanner);
 }
 

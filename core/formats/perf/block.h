@@ -21,7 +21,7 @@ struct perf_block {
     struct strings mappings; /* from PERF_RECORD_MMAP on */
     bool has_bare_headers;   /* set by the caller: see perf_parse_bare_header() */
     bool has_call_chains, has_one_line_samples;
-    uint64_t bare_last_header; /* the line of a header without a frame that ends the block, or 0 */
+    bool ends_in_header, ends_in_inner_frame; /* signs of a cut, if no block follows */
 };
 
 /* The length of the whole samples at the start of `data`. */

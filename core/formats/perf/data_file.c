@@ -4,28 +4,15 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/base/bytes.h"
+#include "core/formats/perf/command.h"
 
-enum {
-    MAGIC_SIZE = 8,
-    STREAMED_HEADER_SIZE = 16, /* of what `perf record -o -` writes: the magic and this size */
-    COMPLAINT_SIZE = 600,
-};
+enum { MAGIC_SIZE = 8, COMPLAINT_SIZE = 8192, COMPLAINT_SHOWN = 600 };
 
 #define ELSEWHERE "run `perf script -i perf.data > perf.txt` where it was recorded, and open perf.txt"
-
-bool perf_is_data_file(struct slice bytes)
-{
-    return slice_starts(bytes, "PERFILE2") || slice_starts(bytes, "2ELIFREP");
-}
-
-static bool is_streamed(struct slice head)
-{
-    struct bytes size = {.rest = slice_from(head, MAGIC_SIZE), .big_endian = slice_starts(head, "2")};
-    return bytes_uint(&size, sizeof(uint64_t)) == STREAMED_HEADER_SIZE;
-}
+#define CUT_OFF "the recording is cut off, or `perf record` has not finished it"
 
 /* A file without a name, which so is never left behind. -1 with errno on failure. */
 static int open_temporary_file(void)
@@ -42,8 +29,9 @@ static int open_temporary_file(void)
     return file;
 }
 
-/* perf seeks in its input, so what comes from a pipe, an archive or a decompressor needs a file. -1 on failure. */
-static int copy_to_temporary_file(struct stream *data)
+/* perf seeks in its input, so what comes from a pipe, an archive or a decompressor needs a file. So does a cut
+ * recording, which is mended there. -1 on failure. */
+static int copy_to_temporary_file(struct perf_script *script, struct stream *data)
 {
     const int file = open_temporary_file();
     bool is_written = file >= 0;
@@ -52,9 +40,14 @@ static int copy_to_temporary_file(struct stream *data)
         is_written = written > 0 || errno == EINTR;
         stream_skip(data, written > 0 ? (size_t)written : 0);
     }
+    if (is_written) {
+        struct perf_data_header header = perf_data_read_header(file);
+        script->is_cut = perf_data_is_cut(&header);
+        is_written = !script->is_cut || perf_data_mend(&header);
+    }
     if (!is_written || lseek(file, 0, SEEK_SET) != 0)
         diag_fail(data->diag, (struct where){data->name, 0},
-                  "cannot make the temporary copy that perf needs: %s. Set TMPDIR, or unpack the file",
+                  "cannot make the temporary copy that perf needs: %s. Set TMPDIR to a folder with room for it",
                   strerror(errno));
     if (diag_ok(data->diag))
         return file;
@@ -85,12 +78,36 @@ static const char *folder_of_recording(struct source *source, struct diag *diag)
     return has_parts ? source_disk_path(folder) : NULL;
 }
 
-static void start_process(struct perf_script *script, const char *input_name, int input)
+/* This is perf's own rule. It is applied here, since perf would name a file and an option that the user never gave, and
+ * does not apply it to what it reads as a stream. */
+static bool check_owner(const struct perf_script *script, int file)
+{
+    struct stat status;
+    return fstat(file, &status) != 0 || status.st_uid == 0 || status.st_uid == geteuid() ||
+           diag_fail(script->diag, (struct where){script->name, 0},
+                     "it belongs to another user, and perf reads only your own recordings and root's. If you trust "
+                     "it, open a copy, or run `perf script --force -i FILE | ncprof`");
+}
+
+/* The file for perf to read. -1 on failure. */
+static int open_input(struct perf_script *script, const struct source *source, struct stream *data, bool is_in_folder)
+{
+    const int file = open_in_place(source);
+    if (file < 0)
+        return copy_to_temporary_file(script, data);
+    const struct perf_data_header header = perf_data_read_header(file);
+    const bool is_allowed = check_owner(script, file);
+    if (is_allowed && (is_in_folder || !perf_data_is_cut(&header)))
+        return file;
+    close(file);
+    return is_allowed ? copy_to_temporary_file(script, data) : -1;
+}
+
+static void start_process(struct perf_script *script, const struct perf_command *command, int input)
 {
     const struct process_spec spec = {
-        .arguments = (const char *const[]){"perf", "script", "--header", "--show-mmap-events", "-i", input_name, NULL},
-        /* With DEBUGINFOD_URLS, perf would ask servers for the symbols of every binary. */
-        .environment = (const char *const[]){"DEBUGINFOD_URLS", "LC_ALL=C", NULL},
+        .arguments = command->arguments,
+        .environment = command->environment,
         .input = {CHANNEL_DESCRIPTOR, input},
         .output = {.kind = CHANNEL_PIPE},
         .errors = {script->complaints >= 0 ? CHANNEL_DESCRIPTOR : CHANNEL_NULL, script->complaints},
@@ -107,26 +124,34 @@ static void start_process(struct perf_script *script, const char *input_name, in
         script->text = stream_from_fd(script->process.output, script->name, script->diag);
 }
 
+/* The file goes to perf as its standard input, so that no name of the user's is among the arguments but a folder's. */
+static void start_on_file(struct perf_script *script, int input, const char *folder, struct perf_binaries *binaries)
+{
+    const struct perf_data_header header = perf_data_read_header(input);
+    struct text input_name = {0};
+    struct perf_command command = {0};
+    if (folder)
+        text_format(&input_name, "%s%s", folder[0] == '/' ? "" : "./", folder);
+    else
+        text_append_string(&input_name, header.is_streamed ? "-" : "/dev/stdin");
+    if (diag_allocated(script->diag, !input_name.failed && perf_binaries_read(binaries, &header)) &&
+        perf_command_make(&command, text_string(&input_name), perf_data_has_tracepoints(&header), script->diag))
+        start_process(script, &command, input);
+    text_free(&command.cache_folder);
+    text_free(&input_name);
+}
+
 bool perf_script_start(struct perf_script *script, struct source *source, struct stream *data,
                        struct perf_binaries *binaries, struct diag *diag)
 {
     *script = (struct perf_script){.name = source->name, .diag = diag};
-    /* The file goes to perf as its standard input, so that no name of the user's is among the arguments. */
-    struct text input_name = {0};
     const char *folder = folder_of_recording(source, diag);
-    if (folder)
-        text_format(&input_name, "%s%s", folder[0] == '/' ? "" : "./", folder);
-    else
-        text_append_string(&input_name, is_streamed(stream_peek(data, STREAMED_HEADER_SIZE)) ? "-" : "/dev/stdin");
-    int input = open_in_place(source);
-    if (input < 0)
-        input = copy_to_temporary_file(data);
+    const int input = open_input(script, source, data, folder != NULL);
     script->complaints = open_temporary_file();
-    if (input >= 0 && diag_allocated(diag, !input_name.failed && perf_binaries_read(binaries, input)))
-        start_process(script, input_name.data, input);
-    if (input >= 0)
+    if (input >= 0) {
+        start_on_file(script, input, folder, binaries);
         close(input);
-    text_free(&input_name);
+    }
     if (!script->text)
         return perf_script_finish(script, false);
     progress_begin(diag->progress, 0); /* nobody knows how much perf will print */
@@ -159,18 +184,25 @@ bool perf_script_finish(struct perf_script *script, bool gave_samples)
         close(script->complaints);
 
     const struct where where = {script->name, 0};
+    const bool has_lost = strstr(complaint, " lost ") != NULL;
+    const bool is_cut = script->is_cut || strstr(complaint, "unexpected end of event stream");
+    complaint[COMPLAINT_SHOWN] = '\0';
     const char *said = *complaint ? complaint : "it gave no reason";
     const int status = script->process.exit_status;
     if (!diag_ok(diag))
         return false;
+    if (!gave_samples && is_cut)
+        return diag_fail(diag, where, CUT_OFF ", and `perf script` finds no sample in what is left (%s)", said);
     if (!gave_samples && !succeeded)
         return diag_fail(diag, where, "`perf script` failed with status %d (%s). You can " ELSEWHERE, status, said);
     if (!gave_samples)
         return diag_fail(diag, where, "`perf script` found no samples (%s)", said);
+    if (is_cut)
+        diag_warn_partial(diag, where, CUT_OFF ", so its last samples and its source lines may be lost");
     if (!succeeded)
         diag_warn_partial(diag, where, "`perf script` stopped early with status %d (%s), so figures are too low",
                           status, said);
-    else if (strstr(complaint, " lost "))
+    else if (has_lost)
         diag_warn_partial(diag, where, "perf lost samples, so figures are too low: %s", complaint);
     else if (*complaint)
         diag_warn(diag, where, "perf says: %s", complaint);

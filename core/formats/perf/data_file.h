@@ -10,11 +10,11 @@ struct perf_script {
     struct process process;
     struct stream *text;
     int complaints; /* a file that takes its standard error, or -1 */
+    bool is_cut;    /* so that perf reads a mended copy */
     const char *name;
     struct diag *diag;
 };
 
-bool perf_is_data_file(struct slice bytes);
 /* `data` is the source's content, of which nothing has been taken. Fills `binaries`.
  * False on failure, with nothing left to finish. */
 bool perf_script_start(struct perf_script *script, struct source *source, struct stream *data,

@@ -57,11 +57,12 @@ static uint32_t track_of(struct perf_recording *recording, const struct perf_sam
 
 static bool add_time(struct perf_recording *recording, uint32_t event, const struct perf_sample *sample)
 {
-    if (!recording->has_times || sample->nanoseconds < recording->span.first)
+    if (recording->time_count++ == 0 || sample->nanoseconds < recording->span.first)
         recording->span.first = sample->nanoseconds;
     if (sample->nanoseconds > recording->span.last)
         recording->span.last = sample->nanoseconds;
-    recording->has_times = true;
+    recording->falling_time_count += sample->nanoseconds < recording->latest_time;
+    recording->latest_time = sample->nanoseconds;
     /* So many events are refused in the end. */
     return event >= LIMIT_METRICS ||
            perf_timeline_add(&recording->events.items[event].timeline, sample->nanoseconds, (double)sample->period);
@@ -113,22 +114,35 @@ struct built {
     column_id samples;
 };
 
+/* perf prints samples in order of time, give or take a few. The gaps that --deltatime prints rise and fall. */
+static bool has_delta_times(const struct perf_recording *recording)
+{
+    enum { TIMES_PER_FALL = 16 };
+    return recording->falling_time_count > 1 && recording->falling_time_count > recording->time_count / TIMES_PER_FALL;
+}
+
+static struct metric_spec metric_without_periods(struct slice event)
+{
+    const struct metric_spec counted = {.name = event, .description = "Samples of the event: the text has no periods."};
+    return event.length ? counted : PERF_SAMPLES_METRIC;
+}
+
 static bool build_metrics(const struct perf_recording *recording, struct builder *builder, struct built *built)
 {
     bool has_time = false, has_samples = false;
     for (uint32_t i = 0; i < recording->events.count; i++) {
         const struct perf_event *event = &recording->events.items[i];
         const struct slice name = strings_get(&recording->words, event->name);
-        struct metric_spec metric = name.length ? (struct metric_spec){.name = name} : PERF_SAMPLES_METRIC;
-        if (event->has_period)
-            metric = perf_event_metric(name, &has_time);
+        struct metric_spec metric =
+            event->has_period ? perf_event_metric(name, &has_time) : metric_without_periods(name);
         metric.detail = DETAIL_STACKS;
         if (metric.priority > 0)
             built->counted_event = i;
         has_samples |= slice_is(metric.name, "samples");
         if (!vector_push(&built->columns, builder_metric(builder, &metric)))
             return false;
-        perf_timeline_build(&event->timeline, recording->span, &metric, builder);
+        if (!has_delta_times(recording))
+            perf_timeline_build(&event->timeline, recording->span, &metric, builder);
         if (name.length)
             builder_metadata(builder, SLICE("event"), name);
     }
@@ -190,6 +204,9 @@ bool perf_recording_build(const struct perf_recording *recording, struct reading
     for (uint32_t i = 0; i < strings_count(&recording->comments); i++)
         perf_note_comment(builder, strings_get(&recording->comments, i));
     tell_of_hybrid_cores(recording, reading);
+    if (has_delta_times(recording))
+        builder_advise(builder, ADVICE_TIMELINE,
+                       "These times go up and down, as with --deltatime. Print them without it:\nperf script");
     struct built built = {0};
     if (diag_allocated(reading->diag,
                        build_metrics(recording, builder, &built) && build_threads(recording, builder, &built)) &&

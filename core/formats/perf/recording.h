@@ -40,7 +40,8 @@ struct perf_recording {
     struct id_map event_index, thread_index, track_index, cost_index;
     struct perf_binaries *binaries; /* knows none unless the input is a perf.data */
     struct time_span span;
-    bool has_bare_headers, has_times, has_call_chains, has_one_line_samples;
+    uint64_t latest_time, time_count, falling_time_count;
+    bool has_bare_headers, has_call_chains, has_one_line_samples;
 };
 
 /* A leaf's address is an instruction's, and any other is a return address, so they are different frames. */

@@ -2,15 +2,11 @@
 #include "core/formats/perf/source_lines.h"
 
 #include <stdio.h>
-#include <unistd.h>
 
-#include "core/base/bytes.h"
 #include "core/base/demangle.h"
 #include "core/base/number.h"
 
-/* The header is the magic, its own size, and then among others the data section and a bit for each feature. The
- * features' sections, each an offset and a size, are listed behind the data. */
-enum { HEADER_SIZE = 104, DATA_SECTION_AT = 40, FEATURES_AT = 72, SECTION_SIZE = 16, BUILD_ID_FEATURE = 2 };
+/* Of the table of build ids. */
 enum {
     LONGEST_TABLE = 16 << 20,
     RECORD_HEAD_SIZE = 12,
@@ -18,18 +14,6 @@ enum {
     LONGEST_BUILD_ID = 20,
     STATES_ID_SIZE = 1 << 15
 };
-
-static struct bytes read_at(int file, uint64_t offset, char *buffer, size_t size, bool is_big_endian)
-{
-    const ssize_t length = offset <= INT64_MAX ? pread(file, buffer, size, (off_t)offset) : 0;
-    return (struct bytes){.rest = {buffer, length > 0 ? (size_t)length : 0}, .big_endian = is_big_endian};
-}
-
-static uint64_t u64_at(struct bytes bytes, size_t offset)
-{
-    bytes_slice(&bytes, offset);
-    return bytes_uint(&bytes, sizeof(uint64_t));
-}
 
 /* In a call chain an address is an offset in its file, so each binary is mapped from 0. */
 static bool add_binary(struct perf_binaries *binaries, struct slice path, struct slice id)
@@ -62,24 +46,13 @@ static bool add_binaries(struct perf_binaries *binaries, struct bytes table)
     return true;
 }
 
-bool perf_binaries_read(struct perf_binaries *binaries, int data_file)
+bool perf_binaries_read(struct perf_binaries *binaries, const struct perf_data_header *header)
 {
-    char header_bytes[HEADER_SIZE], section_bytes[SECTION_SIZE];
-    struct bytes header = read_at(data_file, 0, header_bytes, HEADER_SIZE, false);
-    header.big_endian = slice_starts(header.rest, "2");
-    const uint64_t features = u64_at(header, FEATURES_AT);
-    if (u64_at(header, sizeof(uint64_t)) != HEADER_SIZE || !(features >> BUILD_ID_FEATURE & 1))
+    const struct perf_section section = perf_data_feature(header, PERF_FEATURE_BUILD_IDS);
+    if (section.size > LONGEST_TABLE)
         return true;
-    const uint64_t sections_before = (uint64_t)__builtin_popcountll(features & ((1U << BUILD_ID_FEATURE) - 1));
-    const uint64_t data_end = u64_at(header, DATA_SECTION_AT) + u64_at(header, DATA_SECTION_AT + sizeof(uint64_t));
-    const struct bytes section =
-        read_at(data_file, data_end + sections_before * SECTION_SIZE, section_bytes, SECTION_SIZE, header.big_endian);
-    const uint64_t size = u64_at(section, sizeof(uint64_t));
-    if (size > LONGEST_TABLE)
-        return true;
-    char *table = memory_alloc(size, 1);
-    const bool has_memory =
-        table && add_binaries(binaries, read_at(data_file, u64_at(section, 0), table, size, header.big_endian));
+    char *table = memory_alloc(section.size, 1);
+    const bool has_memory = table && add_binaries(binaries, perf_data_read(header, section, table));
     memory_free(table);
     return has_memory;
 }

@@ -3,6 +3,7 @@
 #ifndef NCPROF_FORMATS_PERF_SOURCE_LINES_H
 #define NCPROF_FORMATS_PERF_SOURCE_LINES_H
 
+#include "core/formats/perf/data_header.h"
 #include "core/formats/perf/lines.h"
 #include "core/formats/reader.h"
 #include "core/symbols/symbolizer.h"
@@ -18,7 +19,7 @@ struct perf_binaries {
 
 /* Takes the build ids from the file's header; a file that has none, or a damaged table, gives fewer or none.
  * False when memory runs out. */
-bool perf_binaries_read(struct perf_binaries *binaries, int data_file);
+bool perf_binaries_read(struct perf_binaries *binaries, const struct perf_data_header *header);
 /* Takes "[0xSTART(0xSIZE) @ OFFSET ...]: PERMISSIONS PATH" from a PERF_RECORD_MMAP. False when memory runs out. */
 bool perf_binaries_map(struct perf_binaries *binaries, struct slice record);
 /* False on failure, which is in the diag. */

@@ -61,6 +61,11 @@ uint32_t stack_tree_child(struct stack_tree *tree, uint32_t parent, uint64_t fra
     return id == NO_ID && make_room(tree, 1) ? append(tree, parent, frame, hash) : id;
 }
 
+bool stack_tree_has_root(const struct stack_tree *tree, uint64_t frame)
+{
+    return id_map_get(&tree->by_hash, extend_hash(hash_seed(), frame)) != NO_ID;
+}
+
 void stack_tree_finish(struct stack_tree *tree)
 {
     id_map_free(&tree->by_hash);

@@ -23,6 +23,8 @@ struct stack_tree {
 /* Both give the stack's id, or NO_ID when memory runs out. A stack that is added in both ways may have two ids. */
 uint32_t stack_tree_add(struct stack_tree *tree, const uint64_t *leaf_first, size_t depth);
 uint32_t stack_tree_child(struct stack_tree *tree, uint32_t parent, uint64_t frame);
+/* Whether stack_tree_add() was given a stack whose outermost frame is this one. */
+bool stack_tree_has_root(const struct stack_tree *tree, uint64_t frame);
 /* Frees what only adding needs. Nothing may be added afterwards. */
 void stack_tree_finish(struct stack_tree *tree);
 void stack_tree_free(struct stack_tree *tree);
