@@ -54,6 +54,10 @@ void report_choices(const struct choices *choices)
         text_truncate(&name, 0);
         figure_amount(&size, (double)choice->size, UNIT_BYTES);
         utf8_append_printable(&name, slice_of(choice->name));
+        if (size.failed || name.failed) {
+            (void)fputs("ncprof: out of memory\n", stderr);
+            break;
+        }
         (void)fprintf(stderr, "  %-12s %8s  %s\n", choice->format, text_string(&size), text_string(&name));
     }
     text_free(&size);
