@@ -408,3 +408,9 @@ def test_real_tracepoints_have_frames_without_call_chains(tmp_path):
         pytest.skip("perf cannot record tracepoints here")
     found = figures("self", tmp_path / "perf.data")
     assert sum(found.values()) == 2 and "[no stack]" not in found
+
+
+def test_real_recording_with_build_ids_in_its_mappings_has_lines(recording):
+    need_library("libdw")
+    record(recording.parent, "--buildid-mmap", "-o", "mapped.data")
+    assert rows("--top=1", recording.with_name("mapped.data"))[0]["file"].endswith("two_spinners.c")

@@ -16,16 +16,21 @@ enum {
 };
 
 /* In a call chain an address is an offset in its file, so each binary is mapped from 0. */
-static bool add_binary(struct perf_binaries *binaries, struct slice path, struct slice id)
+static bool add_binary(struct perf_binaries *binaries, struct slice path, struct slice hex_id)
+{
+    if (!slice_starts(path, "/") || hex_id.length == 0)
+        return true;
+    const uint32_t number = strings_intern(&binaries->paths, path);
+    const struct mapping mapping = {.end = INT64_MAX, .path = path, .build_id = hex_id};
+    return number < binaries->mappings.list.count || (number != NO_ID && mappings_add(&binaries->mappings, &mapping));
+}
+
+static bool add_listed_binary(struct perf_binaries *binaries, struct slice path, struct slice id)
 {
     char hex[2 * LONGEST_BUILD_ID + 1];
     for (size_t i = 0; i < id.length; i++)
         snprintf(hex + 2 * i, sizeof hex - 2 * i, "%02x", (uint8_t)id.data[i]);
-    if (!slice_starts(path, "/") || id.length == 0)
-        return true;
-    const uint32_t number = strings_intern(&binaries->paths, path);
-    const struct mapping mapping = {.end = INT64_MAX, .path = path, .build_id = {hex, 2 * id.length}};
-    return number < binaries->mappings.list.count || (number != NO_ID && mappings_add(&binaries->mappings, &mapping));
+    return add_binary(binaries, path, (struct slice){hex, 2 * id.length});
 }
 
 static bool add_binaries(struct perf_binaries *binaries, struct bytes table)
@@ -39,8 +44,8 @@ static bool add_binaries(struct perf_binaries *binaries, struct bytes table)
         if (table.overrun)
             break;
         const struct slice id = slice_head(field, LONGEST_BUILD_ID);
-        if (!add_binary(binaries, slice_head(path, slice_find_byte(path, '\0')),
-                        flags & STATES_ID_SIZE ? slice_head(id, (uint8_t)field.data[LONGEST_BUILD_ID]) : id))
+        if (!add_listed_binary(binaries, slice_head(path, slice_find_byte(path, '\0')),
+                               flags & STATES_ID_SIZE ? slice_head(id, (uint8_t)field.data[LONGEST_BUILD_ID]) : id))
             return false;
     }
     return true;
@@ -70,6 +75,9 @@ bool perf_binaries_map(struct perf_binaries *binaries, struct slice record)
     slice_take_word(&record);
     mapping.end = mapping.start + size;
     mapping.path = slice_trim(record);
+    /* With --buildid-mmap the build id is here, in place of the device and inode, and the header has no table. */
+    if (slice_take(&details, " <") && slice_take_end(&details, ">") && !add_binary(binaries, mapping.path, details))
+        return false;
     return strings_find(&binaries->paths, mapping.path) == NO_ID || mappings_add(&binaries->loaded, &mapping);
 }
 
