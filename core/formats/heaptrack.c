@@ -11,8 +11,7 @@
 
 enum { FIRST_RELEASE = 0x10000, OLDEST_VERSION = 2, NEWEST_VERSION = 3, INLINED_FRAMES_LIMIT = 1024 };
 
-#define WHAT_IS_LOST                                                                                                   \
-    "a later peak would be missed, and what leaked is unknown (the metric 'live' is what was held then)"
+#define WHAT_IS_LOST "a later peak would be missed, and 'leaked' is only what was held then"
 
 struct heaptrack_frame {
     site_id site;

@@ -107,9 +107,11 @@ def test_lost_bucket_files(series):
     assert figures("self", "-", stdin=piped)["[no detail]"] == 218000
 
 
-def test_a_lost_bucket_of_mmap_is_not_taken_for_malloc(series):
+def test_a_lost_bucket_of_mmap_adds_nothing_to_the_whole(series):
     (series / "app.04242.0001.buckets").unlink()
-    assert (total(series), total(series, "--metric=vss"), total(series, "--metric=malloc")) == (252000, 691072, 103500)
+    assert (total(series), total(series, "--metric=vss")) == (252000, 691072)
+    assert total(series, "--metric=malloc") == 103500 + 218000
+    assert "218000 bytes of them are mmap's" in run(series).err
     assert costs(series)["[no bucket]"] == 96000
     assert total(series, f"--policy={POLICY}") == 252000
 

@@ -60,8 +60,8 @@ def test_a_command_of_several_lines():
 def test_cut_log():
     text = TEXT[:TEXT.index("- 1\n") + 3]
     assert "cut off" in run("-", stdin=text).err
-    assert total("-", "--metric=live", stdin=text) == 1200
-    assert "live" in run("-", "--metric=leaked", stdin=text, status=2).err
+    assert total("-", "--metric=leaked", stdin=text) == 1200
+    assert "'leaked' is only what was held then" in run("-", stdin=text).err
     assert total("-", "--metric=leaked", stdin=TEXT.rstrip()) == 211
 
 
@@ -69,7 +69,7 @@ def test_cut_log():
 def test_damage_ends_the_reading(line):
     text = TEXT.replace("- 1\n", f"{line}\n- 1\n")
     assert "standard input:35: " in run("-", stdin=text).err
-    assert (total("-", "--metric=allocations", stdin=text), total("-", "--metric=live", stdin=text)) == (3, 1200)
+    assert (total("-", "--metric=allocations", stdin=text), total("-", "--metric=leaked", stdin=text)) == (3, 1200)
 
 
 def test_a_stray_release_changes_nothing():

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import seeds
 
-# Counting how often each edge is taken, and the entropic schedule, would spend the time on inputs that reach nothing new.
+# Counting how often an edge is taken, and the entropic schedule, would spend time on inputs that reach nothing new.
 FUZZER_FLAGS = ["-len_control=100", "-max_len=12000", "-timeout=1200", "-rss_limit_mb=2048", "-malloc_limit_mb=1024",
                 "-entropic=0", "-use_counters=0", "-print_final_stats=1", "-print_funcs=0"]
 SANITIZER_OPTIONS = {"ASAN_OPTIONS": "handle_abort=1:quarantine_size_mb=16:malloc_context_size=3",
@@ -100,7 +100,7 @@ class Campaign:
                        "NCPROF_FUZZ_BINARY": str(home / "program")}
         command = [str(self.fuzzer), *FUZZER_FLAGS, "-dict=keywords", "-artifact_prefix=findings/", "corpus", "seeds"]
         with open(home / "log", "w") as written, open(home / "log", errors="replace") as log, \
-                subprocess.Popen(command, cwd=home, env=environment, stdin=subprocess.DEVNULL, stderr=written) as fuzzer:
+                subprocess.Popen(command, cwd=home, env=environment, stderr=written) as fuzzer:
             while fuzzer.returncode is None:
                 time.sleep(1)
                 watch.take_time(fuzzer.pid)

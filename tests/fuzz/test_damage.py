@@ -33,9 +33,15 @@ UNSEEN = [
     ("xpedite/.*data$", rf"{CUT}\xefWz\x88", "nothing says how many segments follow"),
 ]
 
+# Figures that a cut makes larger by their definition. The warning, which says so, is still needed.
+MAY_GROW = [
+    ("heaptrack/", "leaked", "it is what was held at the end of the log"),
+    ("dmprof/.*buckets$", "malloc", "it has every row that is not known to be of mmap"),
+]
 
-def is_unseen(name, place):
-    return any(re.match(names, name) and re.search(pattern, place) for names, pattern, _ in UNSEEN)
+
+def is_listed(exceptions, name, text):
+    return any(re.match(names, name) and re.search(pattern, text) for names, pattern, _ in exceptions)
 
 
 def place_of(content, length):
@@ -54,10 +60,11 @@ def test_a_cut_is_told_and_adds_nothing(sample):
     faults = []
     for outcome, path, length, figure in cuts(seeds.as_input(sample)):
         name, place = f"{sample_name(sample)}/{path}".rstrip("/"), place_of(files[path], int(length))
-        is_silent = outcome in ("silent", "larger") and not is_unseen(name, place)
+        is_silent = outcome in ("silent", "larger") and not is_listed(UNSEEN, name, place)
         # Nothing shows that a file has lost whole lines, so the thread's next one goes on with its open transaction.
         is_gap = name.endswith("samples-0000.csv") and outcome == "larger"
-        if is_silent or (outcome.startswith("larger") and not is_gap):
+        may_grow = outcome == "larger and warned" and is_listed(MAY_GROW, name, figure)
+        if is_silent or (outcome.startswith("larger") and not is_gap and not may_grow):
             faults.append(f"{outcome}: {name} at {length}, {place[max(int(length) - 30, 0):][:50]!r}: {figure}")
     assert not faults, f"{len(faults)} cuts, such as:\n" + "\n".join(faults[::1 + len(faults) // 8])
 
@@ -65,7 +72,8 @@ def test_a_cut_is_told_and_adds_nothing(sample):
 @pytest.mark.parametrize("sample", [sample for sample in SAMPLES if sample.is_file()], ids=sample_name)
 def test_compression_shows_every_cut(sample):
     for outcome, _, length, figure in cuts(gzip.compress(sample.read_bytes(), mtime=0), 1 if LONG else 16):
-        assert outcome in ("refused", "warned", "same"), (length, figure)
+        may_grow = outcome == "larger and warned" and is_listed(MAY_GROW, sample_name(sample), figure)
+        assert outcome in ("refused", "warned", "same") or may_grow, (length, figure)
 
 
 def test_an_archive_shows_every_cut():

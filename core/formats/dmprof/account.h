@@ -12,6 +12,7 @@ enum dmprof_column {
     MMAP_RSS, /* what the program itself mapped */
     MMAP_VSS,
     INNER_MMAP_RSS, /* what the allocator and the profiler mapped, which the whole shows in other ways */
+    DOUBTFUL_RSS,   /* of rows without a bucket, beyond what malloc is stated to hold */
     PARTS_RSS,      /* the rest of the whole; with a policy, all of it */
     PARTS_VSS,
     DMPROF_COLUMNS,

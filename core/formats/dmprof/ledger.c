@@ -16,6 +16,7 @@ static const char *const column_names[DMPROF_COLUMNS] = {
     [MMAP_RSS] = "mmap rss",
     [MMAP_VSS] = "mmap vss",
     [INNER_MMAP_RSS] = "inner mmap rss",
+    [DOUBTFUL_RSS] = "doubtful rss",
     [PARTS_RSS] = "parts rss",
     [PARTS_VSS] = "parts vss",
 };
@@ -31,7 +32,9 @@ static const struct metric_plan {
     {STACK_METRIC("vss", UNIT_BYTES, "Address space of the whole process.", .companion = "rss"),
      3,
      {PARTS_VSS, MALLOC_VSS, MMAP_VSS}},
-    {STACK_METRIC("malloc", UNIT_BYTES, "Resident or swapped bytes of the blocks from malloc."), 1, {MALLOC_RSS}},
+    {STACK_METRIC("malloc", UNIT_BYTES, "Resident or swapped bytes of the blocks from malloc."),
+     2,
+     {MALLOC_RSS, DOUBTFUL_RSS}},
     {STACK_METRIC("mmap", UNIT_BYTES, "Resident or swapped bytes from mmap, tcmalloc's own too."),
      2,
      {MMAP_RSS, INNER_MMAP_RSS}},
@@ -130,12 +133,20 @@ static inline void enter_entry(struct ledger *ledger, const struct entry *entry,
         enter_malloc(ledger, bucket->node, entry);
 }
 
-/* Those of malloc are what its other rows leave of its stated sum. If some are of mmap, their counts are not known. */
+/* Only as much as malloc's other rows leave of its stated sum adds to the whole process: the rest was mapped, maybe for
+ * malloc itself. The metric malloc has every row that is not known to be of mmap. */
 static void enter_rows_of_lost_buckets(struct ledger *ledger)
 {
     struct entry *entry = &ledger->of_lost_buckets;
     const struct footprint *handed_out = dmprof_statistic(ledger->account.dump, "profiled-malloc");
     const struct footprint room = handed_out ? footprint_excess(*handed_out, ledger->malloc_rows) : entry->size;
+    if (entry->size.rss > room.rss) {
+        account_add(&ledger->account, DOUBTFUL_RSS, ledger->buckets->list.items[UNLISTED_BUCKET].node,
+                    entry->size.rss - room.rss);
+        diag_warn(ledger->account.diag, (struct where){ledger->account.dump->name, 0},
+                  "in the metric malloc, [no bucket] has all rows without a bucket, and %.0f bytes of them are mmap's",
+                  entry->size.rss - room.rss);
+    }
     if (entry->size.vss > room.vss || entry->size.rss > room.rss)
         *entry = (struct entry){.size = {fmin(entry->size.vss, room.vss), fmin(entry->size.rss, room.rss)}};
     if (entry->size.vss > 0)

@@ -15,8 +15,8 @@ static const struct metric_spec metrics[METRIC_COUNT] = {
     [TEMPORARY] = STACK_METRIC("temporary", UNIT_COUNT, "Allocations that were released with no other in between."),
 };
 
-static const struct metric_spec live_at_cut =
-    STACK_METRIC("live", UNIT_BYTES, "Bytes held where the log breaks off. They may have been freed later.");
+static const struct metric_spec leaked_at_cut =
+    STACK_METRIC("leaked", UNIT_BYTES, "Bytes held where the log breaks off. They may have been freed later.");
 
 static struct timeline_point higher_of(struct timeline_point earlier, struct timeline_point later)
 {
@@ -56,7 +56,7 @@ void heaptrack_replay_report(const struct replay *replay, bool is_finished, stru
 {
     uint32_t series[METRIC_COUNT];
     for (size_t i = 0; i < METRIC_COUNT; i++) {
-        const struct metric_spec *metric = i == LEAKED && !is_finished ? &live_at_cut : &metrics[i];
+        const struct metric_spec *metric = i == LEAKED && !is_finished ? &leaked_at_cut : &metrics[i];
         series[i] = builder_series(builder, WHOLE_RUN, builder_metric(builder, metric), FACT_STACK);
     }
     const counter_id sizes = builder_counter(builder, SLICE("allocation size"), UNIT_BYTES, 1);
