@@ -27,12 +27,17 @@ static void handle_key(struct session *session, key_code key)
 {
     text_free(&session->message);
     session->message_is_warning = false;
+    const bool is_late_stop = work_withdraw_stop(&session->work) && key == CONTROL('C');
     work_begin(&session->work);
     if (session->overlay && !command_works_anywhere(key))
         session->overlay->handle_key(session, key);
+    else if (is_late_stop)
+        session_say(session, "That work had ended; another ^C quits");
     else
         command_run(session, key);
-    work_end(&session->work);
+    if (!session->overlay)
+        work_end(&session->work);
+    prompt_give_up_if_cut(session);
     session_say_failure(session);
 }
 
@@ -62,6 +67,7 @@ static bool load_or_offer_choices(struct session *session)
     terminal_signal_on_interrupt(&session->terminal, true);
     const bool has_loaded = session_load(session);
     terminal_signal_on_interrupt(&session->terminal, false);
+    work_withdraw_stop(&session->work); /* here ^C quits, in time or not */
     if (has_loaded || session->choices.list.count == 0 || session->diag.failure != FAILURE_USAGE)
         return has_loaded;
     diag_clear_error(&session->diag);

@@ -5,6 +5,7 @@ struct fact_row {
     struct slice key;
     struct cell value;
     bool is_warning;
+    uint32_t repeat; /* how many rows directly before it have its key */
 };
 
 struct info {
@@ -40,6 +41,8 @@ static const struct table_column columns[] = {
 
 static void add_row(struct info *info, struct fact_row row)
 {
+    if (info->rows.count && slice_equal(vector_last(&info->rows).key, row.key))
+        row.repeat = vector_last(&info->rows).repeat + 1;
     info->failed |= !vector_push(&info->rows, row);
 }
 
@@ -74,7 +77,8 @@ static void add_warnings(struct info *info, const struct table *table)
 {
     for (size_t i = 0; i < table_warning_count(table); i++) {
         diag_describe_warning(table_warning(table, i), &info->value);
-        add_row(info, (struct fact_row){SLICE("warning"), text_cell(take_value(info)), true});
+        add_row(info,
+                (struct fact_row){.key = SLICE("warning"), .value = text_cell(take_value(info)), .is_warning = true});
     }
 }
 
@@ -167,15 +171,10 @@ static struct row_look look(const struct table *table, uint32_t entry)
     return (struct row_look){.is_bold = row_of(table, entry)->is_warning};
 }
 
-/* Keys may repeat, so a repeat is told by how far it stands from the first. */
 static void append_key(struct table *table, uint32_t entry, struct text *out)
 {
-    const struct slice key = row_of(table, entry)->key;
-    uint32_t first = entry;
-    while (first > 0 && slice_equal(row_of(table, first - 1)->key, key))
-        first--;
-    text_format(out, "%u ", entry - first);
-    text_append(out, key);
+    text_format(out, "%u ", row_of(table, entry)->repeat);
+    text_append(out, row_of(table, entry)->key);
 }
 
 static void describe(struct table *table, uint32_t entry, struct display display, struct text *detail,

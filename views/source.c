@@ -200,9 +200,8 @@ static uint32_t opening_line(struct table *table)
     if (slice_take(&place, source->file.data) && slice_take(&place, ":") && number_parse_u64(place, &line))
         return (uint32_t)line;
     struct cost_table own = {0};
-    struct diag ignored = {0};
     const struct costs *hottest = NULL;
-    const bool ok = sums_lines(table->sums, source->file, table_subject(table), &own, &ignored);
+    const bool ok = sums_lines(table->sums, source->file, table_subject(table), &own, &table->scratch->notes);
     for (size_t row = 0; ok && row < own.count; row++) {
         if (own.keys[row] && (!hottest || is_hotter(&own.now[row], hottest))) {
             hottest = &own.now[row];
@@ -210,7 +209,6 @@ static uint32_t opening_line(struct table *table)
         }
     }
     cost_table_free(&own);
-    diag_free(&ignored);
     return (uint32_t)line;
 }
 

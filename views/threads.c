@@ -172,11 +172,15 @@ static size_t home(struct table *table, struct text *message)
     return 0;
 }
 
+static struct figure summarised(const struct summary *summary, double value)
+{
+    return (struct figure){value, summary->is_estimate ? ESTIMATE_PARTIAL : EXACT};
+}
+
 static void describe_summarised(const struct summary *summary, const char *label, double value, struct text *out)
 {
     text_append_string(out, label);
-    phrase_figure((struct figure){value, summary->is_estimate ? ESTIMATE_PARTIAL : EXACT}, CELL_AMOUNT, summary->unit,
-                  out);
+    phrase_figure(summarised(summary, value), CELL_AMOUNT, summary->unit, out);
 }
 
 static bool has_own_name(const struct table *table, uint32_t entry)
@@ -241,8 +245,8 @@ static bool histogram(const struct table *table, size_t cursor_row, size_t width
     const struct summary *summary = summary_of(table);
     if (table->rows.count < FEWEST_FOR_HISTOGRAM || !(summary->max > summary->min))
         return false;
-    *chart = (struct chart){.from = amount_cell((struct figure){summary->min, EXACT}, summary->unit),
-                            .to = amount_cell((struct figure){summary->max, EXACT}, summary->unit)};
+    *chart = (struct chart){.from = amount_cell(summarised(summary, summary->min), summary->unit),
+                            .to = amount_cell(summarised(summary, summary->max), summary->unit)};
     double most = 0;
     for (size_t i = 0; i < width; i++)
         bins[i] = (struct chart_column){.row = NO_ROW};

@@ -3,7 +3,6 @@
 
 #include "core/base/output_file.h"
 #include "views/display/namesakes.h"
-#include "views/table/engine.h"
 
 /* A query, with or without a baseline. All are kept, since history may return to any. */
 struct pairing {
@@ -164,18 +163,6 @@ const struct namesakes *workspace_namesakes(struct workspace *workspace, const s
         return NULL;
     struct namesakes *namesakes = &workspace->namesakes.items[index];
     return namesakes_update(namesakes) ? namesakes : NULL;
-}
-
-bool workspace_has_data(struct workspace *workspace, const struct view_state *state, const struct view *view)
-{
-    if (!view->methods->why_no_data)
-        return true;
-    struct diag diag = {0};
-    struct sums *sums = workspace_select(workspace, state, &diag);
-    const bool has_data = sums && !view->methods->why_no_data(workspace_query(workspace, state, &diag), sums);
-    sums_release(sums);
-    diag_free(&diag);
-    return has_data;
 }
 
 static bool is_file(const char *path, const char *input)

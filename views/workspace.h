@@ -35,7 +35,4 @@ const struct load_options *workspace_load_options(const struct workspace *worksp
 /* Which of the items look alike. It belongs to the workspace; NULL when memory runs out. */
 const struct namesakes *workspace_namesakes(struct workspace *workspace, const struct items *items);
 
-/* Whether the view earns a tab. One that does not still opens, with no rows and table_describe_emptiness(). */
-bool workspace_has_data(struct workspace *workspace, const struct view_state *state, const struct view *view);
-
 #endif

@@ -1,9 +1,10 @@
 """The command line: its names, its forms and its mistakes."""
+import os
 import re
 
 import pytest
 
-from harness import info, rows, run
+from harness import NCPROF, call, info, rows, run
 from typed import SHOP, write_all
 
 OPTIONS = """view function metric also thread snapshot group-by by-rank per-thread sort top filter focus ignore hide
@@ -102,3 +103,11 @@ def test_record_needs_a_command():
 def test_a_missing_input_is_one_line_and_exit_1():
     done = run("missing.out", status=1)
     assert done.err.startswith("ncprof: missing.out: ") and done.err.count("\n") == 1
+
+
+@pytest.mark.parametrize("option", ["--help", "--version"])
+def test_help_does_not_wait_for_a_silent_pipe(option):
+    silent, kept_open = os.pipe()
+    assert "ncprof" in call(NCPROF, option, stdin=silent)
+    os.close(silent)
+    os.close(kept_open)

@@ -9,12 +9,17 @@ import struct
 import subprocess
 import termios
 import time
+from pathlib import Path
+
+import pytest
 
 from harness import NCPROF
 
 PATIENCE = float(os.environ.get("NCPROF_PATIENCE", 60))  # seconds
 KEY_NAME = re.compile("C-.|Enter|Escape|Tab|B?Space|Up|Down|Left|Right|Home|End|PgUp|PgDn")
 ENVIRONMENT = {"LC_ALL": "C.UTF-8", "NO_COLOR": "", "COLORFGBG": "", "VISUAL": "", "EDITOR": "", "ESCDELAY": "20"}
+FAILING = NCPROF + "-failing"  # see tests/faults/failing_memory.c
+needs_failing_build = pytest.mark.skipif(not os.path.exists(FAILING), reason="`make check` builds ncprof-failing")
 
 
 def wait_until(condition, describe):
@@ -30,7 +35,7 @@ class Screen:
     """A command in a tmux session. When it ends, its status and the terminal's modes are printed."""
 
     def __init__(self, socket, name, command, folder, size, env):
-        self.socket, self.name, self.lines = socket, name, []
+        self.socket, self.name, self.lines, self.is_open = socket, name, [], True
         settings = {**ENVIRONMENT, "XDG_CONFIG_HOME": str(folder / "config"), "TERM": "tmux-256color", **env}
         script = (f'before=$(stty -g); {command}; status=$?; [ "$before" = "$(stty -g)" ] && modes=kept; '
                   'echo "ended: status $status, modes ${modes:-changed}"; exec cat')
@@ -42,7 +47,9 @@ class Screen:
                               timeout=PATIENCE).stdout.decode()
 
     def close(self):
-        self.tmux("kill-session", "-t", self.name)
+        if self.is_open:
+            self.tmux("kill-session", "-t", self.name)
+        self.is_open = False
 
     def press(self, *keys):
         """Keys by tmux's names; any other word is typed as it stands."""
@@ -93,10 +100,20 @@ class Screen:
         """The screen with its escape codes."""
         return self.tmux("capture-pane", "-p", "-e", "-t", self.name)
 
+    def process_id(self):
+        """Of the command."""
+        shell = self.tmux("display", "-p", "-t", self.name, "#{pane_pid}").strip()
+        return int(Path(f"/proc/{shell}/task/{shell}/children").read_text())
+
     def has_ended(self, status=0):
         self.see(f"ended: status {status}, modes kept")
         assert self.tmux("display", "-p", "-t", self.name, "#{alternate_on} #{cursor_flag}").split() == ["0", "1"]
         return self
+
+
+def process_state(process_id):
+    """S while it sleeps, and T while it is stopped."""
+    return Path(f"/proc/{process_id}/stat").read_text().rpartition(")")[2].split()[0]
 
 
 def command_line(*arguments):
@@ -119,13 +136,14 @@ class Wire:
         self.process = subprocess.Popen([NCPROF, *map(str, arguments)], stdin=slave if stdin is None else stdin,
                                         stdout=slave, stderr=slave, cwd=folder, env=settings, start_new_session=True,
                                         preexec_fn=take_terminal)
+        self.device = os.ttyname(slave)
         os.close(slave)
 
     def resize(self, columns, rows):
         fcntl.ioctl(self.master, termios.TIOCSWINSZ, struct.pack("4H", rows, columns, 0, 0))
 
-    def receive(self, seconds=0):
-        while select.select([self.master], [], [], seconds)[0]:
+    def receive(self):
+        while select.select([self.master], [], [], 0)[0]:
             try:
                 self.received += os.read(self.master, 1 << 16)
             except OSError:  # the other side has closed
@@ -146,6 +164,16 @@ class Wire:
             return found
 
         return wait_until(look, lambda: f"never got {pattern!r}: {self.received[-3000:]!r}")
+
+    def settle(self):
+        """Once a frame has begun, waits for all of it. Gives what was received since the last keys."""
+        wait_until(lambda: self.receive() is not None and process_state(self.process.pid) == "S", lambda: "never idle")
+        device = os.open(self.device, os.O_WRONLY | os.O_NOCTTY)
+        os.write(device, b"<settled>")
+        os.close(device)
+        self.expect(b"<settled>")
+        self.received = self.received.replace(b"<settled>", b"")
+        return self.received
 
     def status(self):
         def look():

@@ -41,7 +41,7 @@ def test_only_ascii_is_sent_outside_utf8(wire, folder):
         terminal = wire(profile, env={"LC_ALL": "C"})
         terminal.expect(b"Self")
         everything = terminal.received
-        for keys in ["2", "3", "4", "5", "6", "7", "?", "G", "qe", "\x031=}"]:
+        for keys in ["2", "3", "4", "5", "6", "7", "?", "G", "qe", "\x1b1=}"]:
             terminal.send(keys + "\x0c").expect(rb"\x1b\[2J[\s\S]*\x1b\[\?7l")  # up to the last cell
             everything += terminal.received
         assert everything.isascii() and b"#" in everything

@@ -9,7 +9,8 @@ def test_sorting(browse):
     screen.press(">").see("Total▾").order("worker", "join_orders", "table_find").on("table_find")
     screen.press("<").see("Self▾").press("<").see("No column lies further left")
     screen.press("s").see("─ Sort by ─").press("/", "^calls", "Enter", "Enter").see("Calls▾")
-    screen.order("hash_key", "parse_line", "table_find").press("4", "1").see("[1 flat]", "Calls▾")
+    screen.order("hash_key", "parse_line", "table_find").press("4").see("[4 tree]")
+    screen.press("1").see("[1 flat]", "Calls▾")
 
 
 def test_a_list_closes_without_choosing(browse):
@@ -30,6 +31,23 @@ def test_search_moves_while_typed_and_counts(browse):
 def test_search_reaches_into_closed_branches(browse):
     screen = browse("shop", "--view=tree").see(without="table_insert")
     screen.press("/", "insert").on("table_insert").press("Escape").see("? help", without="table_insert")
+
+
+def test_search_reaches_frames_too_narrow_to_draw(browse, folder):
+    (folder / "thin").write_text("main;wide 9000\nmain;wide;needle 1\nmain;first 3\nmain;second;deep;needle 2\n"
+                                 "main;idle;needle 0\n")
+    screen = browse("thin", "--view=flame").see("depth 1/3").press("/", "needle", "Enter")
+    screen.see("Match 1 of 2", "narrow: needle · total 1,").press("n").see("Match 2 of 2", "total 2,", "depth 4/4")
+    screen.press("k").see("narrow: deep ·").press("Enter").see("zoom main;second;deep").match("^.needle ")
+
+
+def test_the_rule_sums_all_matches_or_says_that_it_does_not(browse):
+    browse("shop", "--filter=table").see("matches' self 560 ms")
+    browse("shop", "--filter=table", "--top=1").see("these rows' self 400 ms")
+
+
+def test_a_sort_by_no_column_is_told(browse):
+    browse("shop", "--sort=slef", ready="no column 'slef'").see("Self▾")
 
 
 def test_filter_changes_no_figure(browse):

@@ -2,15 +2,17 @@
 import os
 import random
 import resource
+import shlex
 import signal
 import subprocess
 import termios
+import time
 from pathlib import Path
 
 import pytest
 
-from harness import LONG, NCPROF
-from terminals import command_line
+from harness import LONG, NCPROF, call, need
+from terminals import FAILING, command_line, needs_failing_build, process_state, wait_until
 
 
 @pytest.mark.parametrize("key", ["q", "C-c"])
@@ -32,24 +34,79 @@ def test_a_slow_pipe_shows_progress_and_stops(wire):
     terminal.expect(b"sent nothing yet")
     terminal.process.stdin.write(b"main;work 1\n" * 40000)
     terminal.process.stdin.flush()
-    terminal.expect(rb"\?1049h[\s\S]*Reading standard input[\s\S]*KiB")
+    terminal.expect(rb"\?1049h[\s\S]*Reading[\s\S]*standard input[\s\S]*KiB")
     assert terminal.send("\x03").status() == 0
     assert termios.tcgetattr(terminal.master) == terminal.modes
 
 
-def test_later_work_can_be_stopped(browse, folder):
+@pytest.fixture
+def slow_baseline(browse, folder):
+    """A browser that is reading a baseline from a FIFO, and the FIFO's other end."""
     os.mkfifo(folder / "slow")
-    writer = os.open(folder / "slow", os.O_RDWR)
-    screen = browse("many.folded").press("B", "slow", "Enter").see("Reading", "^C stop", "step_000")
+    with open(os.open(folder / "slow", os.O_RDWR), "w") as writer:
+        yield browse("many.folded").press("B", "slow", "Enter").see("Reading slow", "^C stop", "step_000"), writer
+
+
+def test_later_work_can_be_stopped(slow_baseline):
+    screen, _ = slow_baseline
     screen.press("C-c").see("Stopped").press("Escape", "j").on("step_001")
-    os.close(writer)
+
+
+def test_a_stop_that_comes_after_the_work_does_not_quit(slow_baseline):
+    screen, writer = slow_baseline
+    writer.write("main;step_000 7\n")
+    writer.close()
+    screen.see("was 7", "? help").press("C-c").see("That work had ended", "was 7").press("C-c").has_ended()
+
+
+def test_a_stop_that_comes_as_the_work_ends_does_not_quit(slow_baseline):
+    screen, writer = slow_baseline
+    process = screen.process_id()
+    os.kill(process, signal.SIGSTOP)
+    wait_until(lambda: process_state(process) == "T", lambda: "never stopped")
+    writer.write("main;step_000 7\n")
+    writer.close()
+    screen.press("C-c")
+    os.kill(process, signal.SIGCONT)
+    screen.match("Stopped|was 7").press("Escape", "i").see("[i info]").press("q").has_ended()
+
+
+def test_a_stop_that_comes_after_the_first_load_quits(wire):
+    terminal = wire("-", stdin=subprocess.PIPE)
+    terminal.process.stdin.write(b"main;work 1\n")
+    terminal.process.stdin.flush()
+    terminal.expect(rb"\?1049h[\s\S]*Reading")
+    terminal.process.stdin.close()
+    terminal.expect(b"Self")
+    assert terminal.send("\x03").status() == 0
+    assert termios.tcgetattr(terminal.master) == terminal.modes
 
 
 def test_suspend_and_resume(shell):
-    screen = shell("PS1='ready> ' sh -i").see("ready>").press(command_line("many.folded"), "Enter").on("step_000")
-    screen.press("j", "C-z").see("Stopped", without="step_001").resize(100, 30)
-    screen.press("echo $((6 * 7))", "Enter").see("\n42\n")
+    screen = shell("PS1='ready> ' sh -i").see("ready>")
+    screen.press("LINES=24 COLUMNS=80 " + command_line("many.folded"), "Enter").on("step_000")
+    screen.press("j", "C-z").match(r"Stopped[\s\S]*^ready>").see(without="step_001").resize(100, 30)
+    screen.press("echo $((6 * 7))", "Enter").see("\n42\nready>")
     screen.press("fg", "Enter").on("step_001").match("^─ .{80,} 2/201 ─$").press("j").on("step_002")
+
+
+def test_the_screen_is_left_once_for_each_time_that_it_is_taken(wire):
+    terminal = wire("shop", env={"EDITOR": "true"})
+    terminal.expect(b"Self")
+    assert terminal.send("vq").status() == 0
+    assert terminal.received.count(b"\x1b[?1049l") == terminal.received.count(b"\x1b[?1049h") + 1
+
+
+def test_a_cursor_that_cannot_be_hidden_is_parked(browse):
+    screen = browse("many.folded", TERM="vt100").press("j").on("step_001").see("2/201")
+    wait_until(lambda: screen.tmux("display", "-p", "-t", screen.name, "#{cursor_x} #{cursor_y}") == "0 23\n",
+               lambda: "the cursor is not in the corner")
+
+
+def test_a_printing_terminal_gets_text(shell, folder):
+    (folder / "paper.info").write_text("paper|a printing terminal,\n\thc, os, cols#80, cr=\\r, ind=\\n,\n")
+    call(need("tic"), "-o", folder / "terminfo", folder / "paper.info")
+    shell(command_line("shop"), TERM="paper", TERMINFO=folder / "terminfo").see("hash_key").has_ended()
 
 
 def test_repaint(browse):
@@ -70,6 +127,17 @@ def test_signals_restore_the_terminal(wire, name):
     assert termios.tcgetattr(terminal.master) == terminal.modes
 
 
+@needs_failing_build
+@pytest.mark.parametrize("way, status", [("exit", 7), ("fault", 128 + signal.SIGSEGV),
+                                         ("recursion", 128 + signal.SIGSEGV)])
+def test_an_exit_or_a_crash_restores_the_terminal(shell, way, status):
+    """The options keep a sanitizer from turning the signal into a report and a status of its own."""
+    screen = shell(f"ulimit -c 0; ulimit -s 2048; {shlex.quote(FAILING)} shop", FAIL_KEY=1, FAIL_FIRST=1, FAIL_LAST=1,
+                   FAIL_BY=way, ASAN_OPTIONS="handle_segv=0:detect_leaks=0:detect_stack_use_after_return=0",
+                   UBSAN_OPTIONS="handle_segv=0")
+    screen.see("? help").press("4").has_ended(status).see(without="hash_key")
+
+
 @pytest.mark.parametrize("action, status", [(signal.SIG_DFL, -signal.SIGHUP), (signal.SIG_IGN, 0)])
 def test_a_hang_up_ends_it(wire, action, status):
     terminal = wire("shop", prepare=lambda: signal.signal(signal.SIGHUP, action))
@@ -88,21 +156,22 @@ def test_unknown_sequences_are_swallowed_whole(browse):
 def test_waiting_keys_cost_one_repaint_and_idling_nothing(wire):
     terminal = wire("many.folded")
     terminal.expect(b"Self")
+    terminal.settle()
     terminal.send("j" * 150).expect(rb"step_150")
-    assert len(terminal.receive(0.3)) < 2000
-    terminal.received = b""
-    assert terminal.receive(0.6) == b""
+    sent = terminal.settle()
+    assert len(sent) < 2000
+    time.sleep(0.6)
+    assert terminal.settle() == sent
 
 
 def test_running_out_of_memory_keeps_the_last_good_screen(browse, folder):
     if b"__asan_init" in Path(NCPROF).read_bytes():
         pytest.skip("the sanitizer's allocator cannot live under a memory limit")
     screen = browse("many.folded").press("j").on("step_001")
-    shell_id = screen.tmux("display", "-p", "-t", screen.name, "#{pane_pid}").strip()
-    process = int(Path(f"/proc/{shell_id}/task/{shell_id}/children").read_text())
+    process, before = screen.process_id(), screen.see("2/201").lines
     (folder / "many.folded").write_text("".join(f"main;other_{index} 1\n" for index in range(200000)))
     resource.prlimit(process, resource.RLIMIT_DATA, (4096, resource.RLIM_INFINITY))
-    screen.press("C-r").see("ut of memory").on("step_001")
+    assert screen.press("C-r").see("ut of memory").lines[:-1] == before[:-1]
     resource.prlimit(process, resource.RLIMIT_DATA, (resource.RLIM_INFINITY, resource.RLIM_INFINITY))
     screen.press("j").on("step_002").press("q").has_ended()
 
@@ -134,5 +203,5 @@ def test_random_keys_and_sizes(wire, folder, name, seed):
         terminal.resize(chance.choice([1, 39, 40, 41, 80, 121, 160, 200]), chance.choice([1, 7, 8, 11, 12, 24, 50]))
         terminal.receive()
         terminal.send("".join(chance.choices(KEYS, k=15)) + "\x0c").expect(rb"\x1b\[2J")
-    status = terminal.send("\x03" * 4).status()
+    status = terminal.send("\x1b\x1b\x1bq").status()  # out of a list's search, the list, and the program
     assert status == 0, terminal.received.decode(errors="replace")

@@ -43,6 +43,9 @@ static void cells_carry_their_marks(void **state)
     expect(&text, "");
     figure_cell(&text, CELL_PERCENT, (struct cell){.is_known = true, .number = 0.04});
     expect(&text, "<0.1");
+    figure_cell(&text, CELL_PERCENT_CHANGE, (struct cell){.is_known = true, .number = 0.04});
+    figure_cell(&text, CELL_PERCENT_CHANGE, (struct cell){.is_known = true, .number = -0.04});
+    expect(&text, "+0.0-0.0");
     figure_cell(&text, CELL_CHANGE, (struct cell){.is_known = true, .is_estimate = true, .number = 3});
     expect(&text, "~+3");
     figure_grouped(&text, 1000328);

@@ -178,7 +178,7 @@ static void every_view_and_column_is_described(void **state)
         open_view(it, view->name);
         for (size_t column = 0; column < table_column_count(it->table); column++)
             assert_true(slice_ends(slice_of(table_column(it->table, column)->help), "."));
-        assert_int_equal(workspace_has_data(it->workspace, &it->state, view), table_row_count(it->table) > 0);
+        assert_int_equal(table_offers_view(it->table, view), table_row_count(it->table) > 0);
     }
 }
 

@@ -130,7 +130,7 @@ bool options_parse(struct options *options, int argc, char **argv, struct diag *
     parsing.next += options->record.is_wanted;
     if (!diag_allocated(diag, inputs) || !take_words(&parsing, inputs) || !check_combination(options, diag))
         return false;
-    if (options->inputs.count == 0 && !options->record.is_wanted)
+    if (options->inputs.count == 0 && !options->record.is_wanted && !options->wants_help && !options->wants_version)
         inputs[options->inputs.count++] = input_is_piped() ? "-" : ".";
     *state_memory(&options->state) = options->sort;
     state_set_filter(&options->state, options->state.filter);

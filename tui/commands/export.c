@@ -33,6 +33,8 @@ static bool preview_export(struct session *session, const char *path)
     prompt->export_format = export.format;
     const bool has_preview = export_to_memory(session, &export, PREVIEW_BYTES, &prompt->export_preview);
     prompt->export_rows = export.row_count;
+    if (!has_preview)
+        text_free(&prompt->export_preview);
     return has_preview;
 }
 
@@ -93,6 +95,8 @@ static void draw_dialog(struct session *session, int row)
     struct canvas *canvas = &session->canvas;
     const struct prompt *prompt = &session->prompt;
     row = draw_command(session, row);
+    if (prompt->export_preview.length == 0) /* it failed or was stopped, so the count is unknown too */
+        return;
     struct slice preview = text_slice(&prompt->export_preview), line;
     const int lines = clamp((int)slice_count_byte(preview, '\n'), 0, clamp(canvas->rows / 6, 1, PREVIEW_LINES));
     for (int i = 1; i <= lines && slice_take_line(&preview, &line); i++) {
@@ -132,6 +136,7 @@ void command_ask_export(struct session *session, int unused)
         text_append_string(&path, session->settings.export_extension);
     }
     line_set(&session->prompt.line, text_slice(&path));
+    session->prompt.line.text.failed |= path.failed;
     text_free(&path);
     text_free(&session->prompt.export_preview);
     session->prompt.awaits_preview = true;

@@ -82,8 +82,9 @@ void command_ask_lens(struct session *session, int lens_key)
 {
     prompt_open(session, &lens_questions[lens_key]);
     struct text offer = {0};
-    if (session_row_count(session) && table_row_pattern(session->table, session->cursor.row, &offer) && !offer.failed) {
+    if (session_row_count(session) && table_row_pattern(session->table, session->cursor.row, &offer)) {
         line_set(&session->prompt.line, text_slice(&offer));
+        session->prompt.line.text.failed |= offer.failed;
         session->prompt.line.is_offered = true;
     }
     text_free(&offer);

@@ -13,6 +13,7 @@ static bool go_to_match(struct session *session, size_t from, int step)
     }
     session_move_cursor(session, result.row);
     session->cursor.is_astray = false;
+    session->cursor.climbed_from = NO_ROW; /* the rows may have changed under the same number */
     session_keep_branches(session);
     const char *wrap = step == BACKWARDS ? ", from the end again" : ", from the start again";
     session_say(session, "Match %zu of %zu%s%s", result.ordinal, result.count, result.wrapped && step ? wrap : "",
@@ -24,12 +25,10 @@ static bool go_to_match(struct session *session, size_t from, int step)
 static bool return_to_origin(struct session *session)
 {
     const struct bookmark *origin = &session->prompt.origin;
-    if (session->state.view->shape == SHAPE_TREE)
+    const enum view_shape shape = session->state.view->shape;
+    if (shape == SHAPE_TREE || shape == SHAPE_FLAME)
         return session_return_to(session, origin);
-    session_move_cursor(session, session->state.view->shape == SHAPE_FLAME ? table_find_key(session->table, origin->key)
-                                                                           : origin->row);
-    if (session->cursor.row >= session_row_count(session))
-        session_move_cursor(session, 0);
+    session_move_cursor(session, origin->row);
     session->cursor.top = origin->top;
     return true;
 }

@@ -49,7 +49,7 @@ const struct key_command commands[] = {
      .hint = {"*", "hot path"}},
 
     {.keys = {'/'}, .run = command_ask_search,
-     .label = "/", .help = "Search the names, in closed branches too.",
+     .label = "/", .help = "Search the names, in closed branches and narrow frames too.",
      .summary = {SUMMARY_NARROW, "/ n N", "search"}, .hint = {"/", "search"}},
     {.keys = {'n'}, .run = command_repeat_search, .argument = FORWARDS,
      .label = "n", .help = "To the next match."},

@@ -36,7 +36,8 @@ static struct ink mix_ink(struct look look, short *pairs_used)
 
 void canvas_init(struct canvas *canvas, const struct theme *theme, struct display display)
 {
-    *canvas = (struct canvas){.display = display, .caret_row = -1};
+    /* Only the first curs_set() tells: asked for the same again, it reports success. */
+    *canvas = (struct canvas){.display = display, .caret_row = -1, .can_hide_caret = curs_set(0) != ERR};
     const struct theme plain = theme_plain();
     if (!start_colours())
         theme = &plain;
@@ -55,14 +56,6 @@ void canvas_init(struct canvas *canvas, const struct theme *theme, struct displa
     canvas_begin(canvas);
 }
 
-void canvas_begin_over_last(struct canvas *canvas)
-{
-    getmaxyx(stdscr, canvas->rows, canvas->columns);
-    canvas->caret_row = -1;
-    canvas->has_failed = false;
-    overwrite(curscr, stdscr);
-}
-
 void canvas_begin(struct canvas *canvas)
 {
     getmaxyx(stdscr, canvas->rows, canvas->columns);
@@ -71,11 +64,18 @@ void canvas_begin(struct canvas *canvas)
     erase();
 }
 
+void canvas_begin_over_last(struct canvas *canvas)
+{
+    canvas_begin(canvas);
+    overwrite(curscr, stdscr);
+}
+
 void canvas_finish(struct canvas *canvas)
 {
     const bool has_caret = canvas->caret_row >= 0;
     /* A terminal that cannot hide its cursor has it parked in the corner. */
-    leaveok(stdscr, curs_set(has_caret) != ERR && !has_caret);
+    curs_set(has_caret);
+    leaveok(stdscr, canvas->can_hide_caret && !has_caret);
     move(has_caret ? canvas->caret_row : canvas->rows - 1, has_caret ? canvas->caret_column : 0);
     refresh();
 }

@@ -17,7 +17,8 @@ struct canvas {
     struct ink fills[THEME_HUES][THEME_SHADES];
     size_t hue_count, shade_counts[THEME_HUES]; /* no hues: no fills */
     int caret_row, caret_column;                /* the terminal's own cursor; row -1 hides it */
-    bool has_failed;                            /* memory ran out during this frame */
+    bool can_hide_caret;
+    bool has_failed; /* memory ran out during this frame */
 };
 
 struct area {

@@ -113,6 +113,15 @@ static void draw_body(struct session *session, struct area body)
     draw_rows(session, body);
 }
 
+/* A cell that could not be fetched was drawn blank, which would read as unknown. */
+static void check_drawn(struct session *session, struct table *table)
+{
+    if (!table || table_check(table, &session->diag))
+        return;
+    session->canvas.has_failed |= session->diag.failure == FAILURE_MEMORY;
+    session_say_failure(session);
+}
+
 static void draw_view(struct session *session)
 {
     struct canvas *canvas = &session->canvas;
@@ -127,6 +136,8 @@ static void draw_view(struct session *session)
     if (is_tall)
         draw_detail_rule(session, take_bottom_line(canvas, &rest));
     draw_body(session, rest);
+    check_drawn(session, session->table);
+    check_drawn(session, session->pane);
     if (!session->overlay && !frame_draw_message(session, key_line))
         draw_key_hints(session, key_line);
 }

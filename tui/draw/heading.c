@@ -63,7 +63,7 @@ void draw_tabs(struct session *session, struct pen pen)
     int cells = 0;
     for (size_t order = 0; order < view_count(); order++) {
         const struct tab tab = {view_at(order), view_at(order) == session->state.view, true};
-        if (tab.is_open || workspace_has_data(session->workspace, &session->state, tab.view)) {
+        if (tab.is_open || table_offers_view(session->table, tab.view)) {
             tabs[count++] = tab;
             cells += tab_cells(&tab);
         }
@@ -106,8 +106,7 @@ static bool draw_hint_for_key(struct session *session, struct pen *pen, char key
     if (target) {
         /* Beside the callers that a butterfly shows, "callers" alone would puzzle. */
         const char *meaning = target == view_named("callers") ? "all callers" : target->name;
-        return !workspace_has_data(session->workspace, &session->state, target) ||
-               draw_hint(pen, (const char[]){key, '\0'}, meaning);
+        return !table_offers_view(session->table, target) || draw_hint(pen, (const char[]){key, '\0'}, meaning);
     }
     const struct key_command *command = command_for_key((key_code)key);
     return !command || !command->hint.keys || draw_hint(pen, command->hint.keys, command->hint.meaning);

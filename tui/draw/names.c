@@ -12,6 +12,7 @@ void draw_searched_name(struct session *session, struct pen *pen, size_t row, en
     struct slice match;
     if (!pattern_find(session->search_pattern, shown, &match, &ignored) || match.length == 0)
         match = shown;
+    pen->canvas->has_failed |= ignored.failure == FAILURE_MEMORY;
     diag_free(&ignored);
     pen_fitted(pen, style, slice_between(shown.data, match.data));
     pen_fitted(pen, STYLE_MATCH, match);

@@ -10,7 +10,7 @@ int pane_width(const struct session *session)
     const struct view *view = session->state.view;
     if (columns < PANE_FROM_COLUMNS || session->settings.no_pane ||
         (view != view_named("flat") && view != view_named("tree")) ||
-        !workspace_has_data(session->workspace, &session->state, view_named("butterfly")))
+        !table_offers_view(session->table, view_named("butterfly")))
         return 0;
     return clamp(columns * PANE_PERCENT / 100, 0, columns - TABLE_COLUMNS);
 }
@@ -31,7 +31,7 @@ void pane_update(struct session *session)
     if (session->pane && table_state(session->pane)->function == state.function)
         return;
     session_close_pane(session);
-    if (state.function)
+    if (table_check(session->table, &session->diag) && state.function)
         session->pane = table_open(session->workspace, &state, TABLE_TO_BROWSE, &session->diag);
 }
 
@@ -98,8 +98,10 @@ static struct wings choose_wings(struct session *session, size_t centre, struct 
 
 void draw_pane(struct session *session, struct area area)
 {
-    enum { MOST_IN_A_WING = 5 };
+    enum { MOST_IN_A_WING = 5, OTHER_LINES = 4 }; /* the titles, the centre, and what each wing leaves out */
     struct canvas *canvas = &session->canvas;
+    /* Its edge too ends with it: on each line further down it would cost 25 bytes. */
+    area.height = MIN(area.height, 2 * MOST_IN_A_WING + OTHER_LINES);
     for (int line = 0; line < area.height; line++) {
         struct pen pen = pen_in(canvas, area, line);
         pen_skip(&pen, 1);
@@ -114,7 +116,7 @@ void draw_pane(struct session *session, struct area area)
         return;
 
     /* The centre keeps its line, so that the eye finds it as the cursor moves. */
-    const size_t most = (size_t)clamp((area.height - 4) / 2, 0, MOST_IN_A_WING);
+    const size_t most = (size_t)clamp((area.height - OTHER_LINES) / 2, 0, MOST_IN_A_WING);
     const size_t callers = centre, callees = table_row_count(session->pane) - centre - 1;
     const struct wings room = {MIN(callers, most), MIN(callees, most)};
     const struct wings shown = choose_wings(session, centre, room, area.width - SHARE_CELLS);

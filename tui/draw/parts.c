@@ -33,12 +33,12 @@ void draw_rule(struct pen pen, struct slice left, struct slice right)
 static void fit_call_path(const struct canvas *canvas, struct slice path, int width, struct text *out)
 {
     const struct slice dropped = SLICE("… › ");
-    const int room = width - canvas_cells(canvas, dropped);
+    const size_t room = (size_t)clamp(width - canvas_cells(canvas, dropped), 0, width);
     struct slice frame, tail = path;
-    if (canvas_cells(canvas, path) > width)
-        while (canvas_cells(canvas, tail) > room && slice_split(tail, " › ", &frame, &tail))
+    if (!fit_is_whole(path, canvas->display, (size_t)width))
+        while (!fit_is_whole(tail, canvas->display, room) && slice_split(tail, " › ", &frame, &tail))
             continue;
-    if (tail.length < path.length && canvas_cells(canvas, tail) <= room)
+    if (tail.length < path.length && room && fit_is_whole(tail, canvas->display, room))
         fit_text(dropped, canvas->display, ANY_WIDTH, out);
     fit_path(tail, canvas->display, (size_t)width, out);
 }

@@ -22,6 +22,7 @@ static const char *describe(struct session *session, const struct choice *choice
     figure_amount(&size, (double)choice->size, UNIT_BYTES);
     text_format(&note, "%-11s %9s  %s", choice->format, text_string(&size), date);
     const char *kept = session_keep(session, text_slice(&note));
+    diag_allocated(&session->diag, !size.failed && !note.failed);
     text_free(&size);
     text_free(&note);
     return kept;

@@ -11,7 +11,7 @@ static const struct {
 } marks[] = {
     {"~", "The figure is an estimate; the rule under the rows says why."},
     {"(blank)", "The file does not tell. Unknown is never shown as 0."},
-    {"<0.1", "A share too small for one decimal."},
+    {"<0.1 +0.0", "A share, or a change, too small for one decimal."},
     {"…", "Something is left out of a name; w shows all of it."},
     {"<", "Before a row of a deep tree: its level lies off screen, to the left."},
     {"#1 #2", "Different functions whose short names look alike."},

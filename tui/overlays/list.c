@@ -47,6 +47,7 @@ static void type_search(struct session *session, key_code key)
         list->cursor = list->search_origin;
         search_from(session, list->cursor, false);
     }
+    list->is_typing &= diag_allocated(&session->diag, !list->search.text.failed);
 }
 
 static void leave(struct session *session, key_code key)

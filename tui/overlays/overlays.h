@@ -63,8 +63,10 @@ struct prompt {
     size_t export_rows;
 };
 
-/* The line starts empty. */
+/* The line starts empty. It does not open if memory runs out. */
 void prompt_open(struct session *session, const struct question *question);
+/* After each key: a line that memory was too short for is not what was typed, and must never be acted on. */
+void prompt_give_up_if_cut(struct session *session);
 void prompt_free(struct prompt *prompt);
 
 /* Keeps a text if it has the wanted start. */

@@ -15,7 +15,7 @@ static void clear_note(struct prompt *prompt)
 static void note_failure(struct session *session)
 {
     struct prompt *prompt = &session->prompt;
-    if (diag_ok(&session->diag))
+    if (diag_ok(&session->diag) || !session->overlay)
         return;
     session_say_failure(session);
     text_free(&prompt->note);
@@ -28,8 +28,6 @@ static void note_failure(struct session *session)
 static bool is_well_formed(struct session *session)
 {
     struct prompt *prompt = &session->prompt;
-    if (!diag_allocated(&session->diag, !prompt->line.text.failed))
-        return false;
     if (prompt->question->answer != ANSWER_PATTERN || prompt->line.text.length == 0)
         return true;
     size_t offset = SIZE_MAX;
@@ -66,8 +64,6 @@ static void accept_text(struct session *session)
     if (is_well_formed(session) && prompt->question->accept(session, text_string(&prompt->line.text))) {
         remember(session);
         session->overlay = NULL;
-    } else {
-        note_failure(session);
     }
 }
 
@@ -158,6 +154,7 @@ static void handle_key(struct session *session, key_code key)
         clear_note(prompt);
         prompt->awaits_preview = true;
     }
+    note_failure(session);
 }
 
 static void draw_note(struct session *session, int row, int error_column)
@@ -186,6 +183,7 @@ static void draw(struct session *session)
     struct canvas *canvas = &session->canvas;
     const struct prompt *prompt = &session->prompt;
     const int row = canvas->rows - (prompt->note.length ? 2 : 1);
+    canvas->has_failed |= prompt->note.failed || session->message.failed;
     if (prompt->question->draw_above)
         prompt->question->draw_above(session, row - 1);
 
@@ -218,7 +216,18 @@ void prompt_open(struct session *session, const struct question *question)
     prompt->recalled = 0;
     line_set(&prompt->line, SLICE(""));
     clear_note(prompt);
-    session->overlay = &overlay;
+    if (table_check(session->table, &session->diag))
+        session->overlay = &overlay;
+}
+
+void prompt_give_up_if_cut(struct session *session)
+{
+    if (!session->prompt.line.text.failed)
+        return;
+    line_set(&session->prompt.line, SLICE(""));
+    if (session->overlay)
+        cancel(session);
+    diag_out_of_memory(&session->diag);
 }
 
 void prompt_free(struct prompt *prompt)

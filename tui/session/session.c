@@ -91,45 +91,60 @@ static bool is_flame(const struct view_state *state)
     return state->view->shape == SHAPE_FLAME;
 }
 
-static struct table *open_table(struct session *session, struct workspace *workspace, const struct view_state *state)
-{
-    struct diag *diag = &session->diag;
-    struct table *table = table_open(workspace, state, TABLE_TO_BROWSE, diag);
-    if (table && (!is_flame(state) || table_flame_layout(table, (uint32_t)session->canvas.columns, diag)) &&
-        (!session->search || table_set_search(table, session->search, diag)))
-        return table;
-    table_close(table);
-    return NULL;
-}
+/* A table that is not on screen yet. */
+struct arrival {
+    struct table *table;
+    struct cursor cursor;
+};
 
 /* The view's own starting row. The subject is absent if the view has a reason to give. */
-static void land_at_home(struct session *session, struct cursor *cursor, bool gives_reason)
+static void land_at_home(struct session *session, struct arrival *arrival, bool gives_reason)
 {
     struct text reason = {0};
-    cursor->row = table_home_row(session->table, &reason);
-    cursor->is_astray = reason.length > 0;
-    if (cursor->is_astray && gives_reason && session->message.length == 0)
+    arrival->cursor.row = table_home_row(arrival->table, &reason);
+    arrival->cursor.is_astray = reason.length > 0;
+    diag_allocated(&session->diag, !reason.failed);
+    if (arrival->cursor.is_astray && gives_reason && session->message.length == 0)
         session_say(session, "%s", reason.data);
     text_free(&reason);
 }
 
-static struct cursor land(struct session *session, const struct bookmark *from, enum landing landing)
+static void land(struct session *session, struct arrival *arrival, const struct bookmark *from, enum landing landing)
 {
-    struct cursor cursor = {.climbed_from = NO_ROW};
-    if (landing == LAND_FIRST)
-        return cursor;
+    struct cursor *cursor = &arrival->cursor;
     if (landing == LAND_HOME) {
-        land_at_home(session, &cursor, true);
-        return cursor;
+        land_at_home(session, arrival, true);
+    } else if (landing != LAND_FIRST && (cursor->row = table_find_key(arrival->table, from->key)) == NO_ROW) {
+        land_at_home(session, arrival, landing == LAND_SAME_ROW);
+        cursor->wanted = from->key;
+        if (cursor->is_astray && landing == LAND_SAME_ROW)
+            cursor->row = from->row;
     }
-    cursor.row = table_find_key(session->table, from->key);
-    if (cursor.row != NO_ROW)
-        return cursor;
-    land_at_home(session, &cursor, landing == LAND_SAME_ROW);
-    cursor.wanted = from->key;
-    if (cursor.is_astray && landing == LAND_SAME_ROW)
-        cursor.row = from->row;
-    return cursor;
+    const size_t count = table_row_count(arrival->table);
+    if (cursor->row >= count)
+        cursor->row = count ? count - 1 : 0;
+    if (count == 0) {
+        cursor->is_astray = true;
+        cursor->wanted = landing == LAND_HOME ? NULL : from->key;
+    }
+}
+
+/* It has no table on failure, which may be that of the present table in working out `state` or `from`. */
+static struct arrival prepare(struct session *session, struct workspace *workspace, const struct view_state *state,
+                              const struct bookmark *from, enum landing landing)
+{
+    struct diag *diag = &session->diag;
+    struct arrival arrival = {.cursor = {.climbed_from = NO_ROW}};
+    if (!session->table || table_check(session->table, diag))
+        arrival.table = table_open(workspace, state, TABLE_TO_BROWSE, diag);
+    if (arrival.table && table_flame_layout(arrival.table, (uint32_t)session->canvas.columns, diag) &&
+        table_set_search(arrival.table, session->search, diag)) {
+        land(session, &arrival, from, landing);
+        if (table_check(arrival.table, diag))
+            return arrival;
+    }
+    table_close(arrival.table);
+    return (struct arrival){0};
 }
 
 /* The cursor keeps its line on screen; in a new view it gets a third of the page above it, if it has to scroll. */
@@ -144,22 +159,15 @@ static size_t choose_top(const struct session *session, const struct bookmark *f
     return row > line ? row - line : 0;
 }
 
-static void adopt(struct session *session, struct table *table, const struct view_state *state,
+static void adopt(struct session *session, struct arrival arrival, const struct view_state *state,
                   const struct bookmark *from, enum landing landing)
 {
     session_close_pane(session);
     table_close(session->table);
-    session->table = table;
+    session->table = arrival.table;
     session->state = *state;
     session->extent.flame_width = session->canvas.columns;
-    session->cursor = land(session, from, landing);
-    const size_t count = session_row_count(session);
-    if (session->cursor.row >= count)
-        session->cursor.row = count ? count - 1 : 0;
-    if (count == 0) {
-        session->cursor.is_astray = true;
-        session->cursor.wanted = landing == LAND_HOME ? NULL : from->key;
-    }
+    session->cursor = arrival.cursor;
     session->cursor.top = choose_top(session, from, landing);
     session_keep_branches(session);
 }
@@ -167,10 +175,10 @@ static void adopt(struct session *session, struct table *table, const struct vie
 bool session_show(struct session *session, const struct view_state *state, const struct bookmark *from,
                   enum landing landing)
 {
-    struct table *table = open_table(session, session->workspace, state);
-    if (table)
-        adopt(session, table, state, from, landing);
-    return table != NULL;
+    const struct arrival arrival = prepare(session, session->workspace, state, from, landing);
+    if (arrival.table)
+        adopt(session, arrival, state, from, landing);
+    return arrival.table != NULL;
 }
 
 bool session_amend(struct session *session, const struct view_state *state, enum landing landing)
@@ -219,6 +227,15 @@ bool session_set_search(struct session *session, const char *pattern)
     return true;
 }
 
+/* A table falls back to its own order without a word, as a column may come and go; but this one was typed. */
+static void say_if_sort_is_unknown(struct session *session)
+{
+    const char *sort = state_memory(&session->state)->sort;
+    if (sort && table_find_column(session->table, sort) == NO_COLUMN)
+        session_say(session, "The %s view has no column '%s'; s lists those that it has", session->state.view->name,
+                    sort);
+}
+
 bool session_load(struct session *session)
 {
     const bool is_first = session->table == NULL;
@@ -229,17 +246,20 @@ bool session_load(struct session *session)
     struct choices *choices = is_first && session->choices.list.count == 0 ? &session->choices : NULL;
     struct workspace *workspace = options_load(session->options, choices, &session->diag);
     session->work.is_reading = false;
-    struct table *table = NULL;
+    const enum landing landing = is_first ? LAND_HOME : LAND_SAME_ROW;
+    struct arrival arrival = {0};
     if (workspace && diag_allocated(&session->diag, workspace_add_warnings(workspace, &session->own_warnings)))
-        table = open_table(session, workspace, &state);
-    if (!table) {
+        arrival = prepare(session, workspace, &state, &from, landing);
+    if (!arrival.table) {
         workspace_free(workspace);
         return false;
     }
     struct workspace *old = session->workspace;
     session->workspace = workspace;
-    adopt(session, table, &state, &from, is_first ? LAND_HOME : LAND_SAME_ROW);
+    adopt(session, arrival, &state, &from, landing);
     workspace_free(old);
+    if (is_first)
+        say_if_sort_is_unknown(session);
     session_say_warning(session, 0);
     return true;
 }

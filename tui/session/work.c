@@ -59,6 +59,7 @@ static void report(struct progress *progress)
         progress->cancelled = true;
     } else if (now >= work->next_line) {
         work->next_line = now + LINE_INTERVAL;
+        work->has_offered_stop = true;
         draw_progress(work);
     }
 }
@@ -80,6 +81,14 @@ void work_begin(struct work *work)
 
 void work_end(struct work *work)
 {
-    if (!work->progress.cancelled && 1000 * clock_seconds() >= work->quiet_until)
-        terminal_wants_stop(work->terminal);
+    if (work->progress.cancelled ||
+        (1000 * clock_seconds() >= work->quiet_until && terminal_wants_stop(work->terminal)))
+        work->has_offered_stop = false;
+}
+
+bool work_withdraw_stop(struct work *work)
+{
+    const bool had_offered = work->has_offered_stop;
+    work->has_offered_stop = false;
+    return had_offered;
 }

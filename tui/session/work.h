@@ -12,6 +12,7 @@ struct work {
     double next_look, next_line; /* when to look for ^C and to draw, in milliseconds */
     double quiet_until;
     bool is_reading;
+    bool has_offered_stop; /* "^C stop" was shown, and no key has answered it */
 };
 
 enum { WORK_QUIET_MILLISECONDS = 200 };
@@ -21,5 +22,7 @@ void work_init(struct work *work, struct terminal *terminal, struct canvas *canv
 void work_begin(struct work *work);
 /* Drops a ^C that came too late to stop long work, and would otherwise quit. */
 void work_end(struct work *work);
+/* For each key: whether "^C stop" may still have been on screen, at the far end of a slow link, as it was pressed. */
+bool work_withdraw_stop(struct work *work);
 
 #endif

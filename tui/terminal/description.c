@@ -34,13 +34,15 @@ static const char built_in_description[] =
     "G1sySgAbW0sAG1tKABtbJWklcDElZDslcDIlZEgACgAbW0gAG1s_MjVsAAgAG1s_MjVoABtbQwAbW0EAG1sxbQAbWz8xMDQ5aAAbWzJtABtbN2"
     "0AG1s0bQAbW20AG1s_MTA0OWwAG1syNG0ACgAbTQAbWz83aAAbWz83bAAbWzM5OzQ5bQAbWzMlcDElZG0AG1s0JXAxJWRtAA==";
 
+enum { HARDCOPY = 1 }; /* setupterm()'s status for a terminal that it knows, and refuses */
+
 bool description_moves_cursor(void)
 {
     if (slice_is(slice_of(getenv("TERM")), "dumb"))
         return false;
     int status;
     if (setupterm(NULL, STDOUT_FILENO, &status) != OK)
-        return true;
+        return status != HARDCOPY;
     const bool moves = tigetstr("cup") != NULL;
     del_curterm(cur_term);
     return moves;
@@ -84,7 +86,8 @@ struct screen *description_start_curses(FILE *keyboard)
 
 void description_farewell(char sequence[DESCRIPTION_FAREWELL_SIZE])
 {
-    static const char *const capabilities[] = {"sgr0", "op", "cnorm", "rmcup"};
+    /* Curses turns the margin off while it writes the last cell. */
+    static const char *const capabilities[] = {"sgr0", "op", "smam", "cnorm", "rmcup"};
     size_t length = 0;
     for (size_t i = 0; i < COUNT_OF(capabilities); i++) {
         struct slice bytes = slice_of(tigetstr((NCURSES_CONST char *)capabilities[i]));

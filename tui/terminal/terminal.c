@@ -33,6 +33,20 @@ static int choose_escape_delay(void)
     return is_set ? (int)delay : DEFAULT_ESCAPE_DELAY;
 }
 
+static bool ask_size(const struct terminal *terminal, struct winsize *size)
+{
+    return ioctl(fileno(terminal->keyboard), TIOCGWINSZ, size) == 0 && size->ws_row && size->ws_col;
+}
+
+/* Curses prefers exported LINES and COLUMNS to the real size, at its start and whenever it takes the terminal back. */
+static void drop_exported_size(const struct terminal *terminal)
+{
+    if (!ask_size(terminal, &(struct winsize){0}))
+        return;
+    unsetenv("LINES");
+    unsetenv("COLUMNS");
+}
+
 static void arm_rescue(const struct terminal *terminal)
 {
     char sequence[DESCRIPTION_FAREWELL_SIZE];
@@ -57,6 +71,7 @@ bool terminal_open(struct terminal *terminal, struct progress *work, struct diag
         terminal_close(terminal);
         return false;
     }
+    drop_exported_size(terminal);
     terminal->curses = description_start_curses(terminal->keyboard);
     if (!terminal->curses) {
         terminal_close(terminal);
@@ -95,11 +110,14 @@ void terminal_signal_on_interrupt(struct terminal *terminal, bool on)
     const tcflag_t flags = ISIG | NOFLSH;
     modes.c_lflag = on ? modes.c_lflag | flags : modes.c_lflag & ~flags;
     tcsetattr(descriptor, TCSANOW, &modes);
+    def_prog_mode(); /* or a resize would undo it */
 }
 
 void terminal_lend(struct terminal *terminal)
 {
-    endwin();
+    /* Keys that wait can bring it here twice with no frame between, and leaving twice would move the shell's cursor. */
+    if (!isendwin())
+        endwin();
     tcsetattr(fileno(terminal->keyboard), TCSADRAIN, &terminal->found);
     signals_disarm_rescue();
 }
@@ -121,9 +139,8 @@ void terminal_suspend(struct terminal *terminal)
 
 void terminal_start_afresh(struct terminal *terminal)
 {
-    /* Asked directly, since curses lets exported LINES and COLUMNS freeze the size. */
     struct winsize size;
-    if (ioctl(fileno(terminal->keyboard), TIOCGWINSZ, &size) == 0 && size.ws_row && size.ws_col)
+    if (ask_size(terminal, &size))
         resize_term(size.ws_row, size.ws_col);
     reset_prog_mode();
     clearok(curscr, TRUE);

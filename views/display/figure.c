@@ -54,14 +54,14 @@ void figure_amount(struct text *out, double value, enum unit unit)
     text_append_string(out, scale->suffix);
 }
 
-/* "10.3", "<0.1"; with no percent sign. */
-static void figure_percent(struct text *out, double percent)
+/* "10.3", with no percent sign. A tiny share is "<0.1"; after a sign that would puzzle, so there it rounds to "0.0". */
+static void append_percent(struct text *out, double percent, bool is_signed)
 {
     const double size = fabs(percent);
     if (size == 0)
         text_append_byte(out, '0');
-    else if (size < 0.05)
-        text_append_string(out, percent < 0 ? "-<0.1" : "<0.1");
+    else if (size < 0.05 && percent > 0 && !is_signed)
+        text_append_string(out, "<0.1");
     else if (size < 999.95)
         text_format(out, "%.1f", percent);
     else
@@ -108,7 +108,7 @@ void figure_cell(struct text *out, enum cell_type type, struct cell cell)
         break;
     case CELL_PERCENT:
     case CELL_PERCENT_CHANGE:
-        figure_percent(out, cell.number);
+        append_percent(out, cell.number, type == CELL_PERCENT_CHANGE);
         break;
     case CELL_RATIO:
         text_format(out, fabs(cell.number) < 99.995 ? "%.2f" : "%.0f", cell.number);

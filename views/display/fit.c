@@ -111,7 +111,7 @@ static struct slice tail_within(struct slice text, struct display display, size_
     return text;
 }
 
-static bool fits(struct slice text, struct display display, size_t width)
+bool fit_is_whole(struct slice text, struct display display, size_t width)
 {
     return width == ANY_WIDTH || fit_head(text, display, width).length == text.length;
 }
@@ -121,7 +121,7 @@ static size_t fit_around_ellipsis(struct slice text, struct display display, siz
                                   struct text *out)
 {
     const size_t mark = text_cells(ELLIPSIS, display);
-    if (fits(text, display, width) || width < mark)
+    if (fit_is_whole(text, display, width) || width < mark)
         return append_glyphs(fit_head(text, display, width), display, out);
     const size_t room = width - mark, head_room = (room * head_share + 1) / 2;
     size_t cells = append_glyphs(fit_head(text, display, head_room), display, out);
@@ -162,10 +162,10 @@ static struct slice after_first_scope(struct slice name)
 size_t fit_name(struct slice name, struct display display, size_t width, struct text *out)
 {
     const size_t mark = text_cells(ELLIPSIS, display);
-    if (fits(name, display, width) || width <= 2 * mark + 1)
+    if (fit_is_whole(name, display, width) || width <= 2 * mark + 1)
         return fit_text(name, display, width, out);
     struct slice kept = name;
-    for (struct slice rest; !fits(kept, display, width - mark) && (rest = after_first_scope(kept)).length;)
+    for (struct slice rest; !fit_is_whole(kept, display, width - mark) && (rest = after_first_scope(kept)).length;)
         kept = rest;
     const size_t cells = kept.length < name.length ? append_glyphs(ELLIPSIS, display, out) : 0;
     return cells + fit_around_ellipsis(kept, display, width - cells, 1, out);

@@ -24,6 +24,8 @@ size_t fit_path(struct slice path, struct display display, size_t width, struct 
 /* For a short name: drops scopes from the left, and then the middle of the last part. */
 size_t fit_name(struct slice name, struct display display, size_t width, struct text *out);
 
+/* Whether all of it takes at most `width` cells. It looks no further than those. */
+bool fit_is_whole(struct slice text, struct display display, size_t width);
 /* The longest start of `text` that takes at most `width` cells, for wrapping and for scrolling sideways. */
 struct slice fit_head(struct slice text, struct display display, size_t width);
 

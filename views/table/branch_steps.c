@@ -11,11 +11,13 @@ struct branch_step {
 };
 
 /* By depth, since under recursion the frames above a zoom share their names with those below. */
-static const struct row_key *ancestor_key(struct state_pool *pool, size_t depth)
+static const struct row_key *ancestor_key(struct table *table, size_t depth)
 {
     char name[sizeof "[above 18446744073709551615]"];
     (void)snprintf(name, sizeof name, "[above %zu]", depth);
-    return pool_key(pool, NULL, slice_of(name));
+    const struct row_key *key = pool_key(workspace_pool(table->workspace), NULL, slice_of(name));
+    diag_allocated(&table->scratch->notes, key);
+    return key;
 }
 
 const struct row_key *branches_key(struct table *table, uint32_t entry)
@@ -23,7 +25,7 @@ const struct row_key *branches_key(struct table *table, uint32_t entry)
     struct branches *branches = branches_of(table);
     struct state_pool *pool = workspace_pool(table->workspace);
     if (entry >= FIRST_ANCESTOR)
-        return ancestor_key(pool, entry - FIRST_ANCESTOR);
+        return ancestor_key(table, entry - FIRST_ANCESTOR);
     id_vector unnamed = {0};
     struct text name = {0};
     bool ok = true;
@@ -40,6 +42,7 @@ const struct row_key *branches_key(struct table *table, uint32_t entry)
     }
     vector_free(&unnamed);
     text_free(&name);
+    diag_allocated(&table->scratch->notes, ok);
     return branches->marks.items[entry].key;
 }
 
@@ -180,7 +183,7 @@ size_t branches_reveal(struct table *table, branch_id branch, struct diag *diag)
     if (branch == NO_ID || branch == TREE_TOP || !branches_grow(table, diag) || !branch_is_shown(table, branch))
         return NO_ROW;
     if (table_is_flame(table))
-        return nearest_row(table, branch);
+        return flame_reveal(table, branch, diag) ? nearest_row(table, branch) : NO_ROW;
     const branch_id parent = tree_branch(branches_of(table)->tree, branch)->parent;
     if (branch_row(table, branch) == NO_ROW && parent != TREE_TOP)
         apply_and_remember(table, parent, OPEN_BRANCH, diag);
@@ -190,12 +193,11 @@ size_t branches_reveal(struct table *table, branch_id branch, struct diag *diag)
 size_t branches_find_key(struct table *table, const struct row_key *key)
 {
     const struct branches *branches = branches_of(table);
-    struct diag diag = {0};
-    size_t row = branches_reveal(table, find_branch(table, key, &diag), &diag);
+    struct diag *diag = &table->scratch->notes;
+    size_t row = branches_reveal(table, find_branch(table, key, diag), diag);
     for (size_t i = 0; row == NO_ROW && !key->parent && i < branches->ancestors.count && i < table->rows.count; i++)
-        if (key == ancestor_key(workspace_pool(table->workspace), i))
+        if (key == ancestor_key(table, i))
             row = i;
-    diag_free(&diag);
     return row;
 }
 
@@ -230,15 +232,14 @@ static branch_id find_subject(struct table *table, struct diag *diag)
 
 size_t branches_home(struct table *table, struct text *message)
 {
-    struct diag diag = {0};
-    size_t row = branches_reveal(table, find_subject(table, &diag), &diag);
+    struct diag *diag = &table->scratch->notes;
+    size_t row = branches_reveal(table, find_subject(table, diag), diag);
     if (row == NO_ROW) {
         table_describe_absent_subject(table, message);
         row = branches_of(table)->ancestors.count;
     }
     if (!branches_go_down(table) && !table_is_flame(table) && !branch_is_open(table, table->rows.items[row]))
-        table_change_branch(table, &row, OPEN_BRANCH, &diag);
-    diag_free(&diag);
+        table_change_branch(table, &row, OPEN_BRANCH, diag);
     return row;
 }
 

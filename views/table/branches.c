@@ -127,6 +127,8 @@ bool branch_is_shown(const struct table *table, branch_id branch)
     const struct branch *node = tree_branch(branches_of(table)->tree, branch);
     if (node->depth == 1 && has_one_root(table) && !table_subject_has(table, node->item))
         return false;
+    if (table_is_flame(table) && flame_weight(table, branch) == 0)
+        return false;
     return !table->filter || mark_of(table, branch)->matches || mark_of(table, branch)->has_match_below;
 }
 
@@ -157,7 +159,7 @@ static bool push_children(struct table *table, branch_id parent, id_vector *stac
     for (branch_id child = branch->first_child; child < branch->first_child + branch->child_count; child++)
         if (branch_is_shown(table, child))
             children[count++] = child;
-    if (!table_sort(table, children, count, count, diag))
+    if (!table_is_flame(table) && !table_sort(table, children, count, count, diag))
         return false;
     for (size_t i = 0; i < count; i++) {
         mark_of(table, children[i])->is_first = i == 0;
@@ -170,7 +172,7 @@ static bool push_children(struct table *table, branch_id parent, id_vector *stac
 
 bool branches_list(struct table *table, bool is_full, id_vector *listing, struct diag *diag)
 {
-    const size_t limit = table->state.top ? table->state.top : SIZE_MAX;
+    const size_t limit = table->state.top && !table_is_flame(table) ? table->state.top : SIZE_MAX;
     id_vector stack = {0};
     listing->count = 0;
     id_vector *roots = &branches_of(table)->sorted_roots;
@@ -190,6 +192,15 @@ bool branches_list(struct table *table, bool is_full, id_vector *listing, struct
     return ok;
 }
 
+void branches_take_rows(struct table *table, id_vector rows)
+{
+    vector_free(&table->rows);
+    table->rows = rows;
+    for (uint32_t row = 0; row < rows.count; row++)
+        if (rows.items[row] < FIRST_ANCESTOR)
+            mark_of(table, rows.items[row])->row = row;
+}
+
 /* On failure the old rows stay. */
 bool branches_refresh_rows(struct table *table, struct diag *diag)
 {
@@ -198,12 +209,8 @@ bool branches_refresh_rows(struct table *table, struct diag *diag)
         vector_free(&rows);
         return false;
     }
-    vector_free(&table->rows);
-    table->rows = rows;
-    for (uint32_t row = 0; row < rows.count; row++)
-        mark_of(table, rows.items[row])->row = row;
-    memset(table->scratch->widths.items, 0, table->scratch->widths.count * sizeof *table->scratch->widths.items);
-    table->scratch->largest_change = 0;
+    branches_take_rows(table, rows);
+    table_forget_measures(table);
     return true;
 }
 

@@ -23,6 +23,7 @@ struct branch_mark {
     bool is_expanded;          /* a full listing has its children */
     bool matches, has_match_below;
     bool is_first, is_last;
+    bool is_revealed; /* in a flame: on the way to a frame that is too narrow to be drawn otherwise */
 };
 
 struct flame_span {
@@ -30,16 +31,20 @@ struct flame_span {
     bool is_merged;
 };
 
+typedef VECTOR(struct flame_span) flame_spans;
+
 struct branches {
     struct tree *tree;
     enum tree_direction direction;
     VECTOR(struct branch_mark) marks; /* by branch */
     bool is_expanded, is_cut;
-    id_vector sorted_roots;          /* last first; kept, since the callers have one for each function */
-    id_vector listing;               /* every branch that a search covers, in order; empty until one needs it */
-    struct id_map counterparts;      /* from (companion, branch) to its branch there */
-    VECTOR(struct slice) ancestors;  /* the names above a zoom */
-    VECTOR(struct flame_span) spans; /* by row, in a flame */
+    id_vector sorted_roots;         /* last first; kept, since the callers have one for each function */
+    id_vector listing;              /* every branch that a search covers, in order; empty until one needs it */
+    struct id_map counterparts;     /* from (companion, branch) to its branch there */
+    VECTOR(struct slice) ancestors; /* the names above a zoom */
+    flame_spans spans;              /* by row, in a flame */
+    uint32_t flame_width;
+    branch_id revealed; /* the end of that way, or TREE_TOP */
 };
 
 extern const struct table_column branch_columns[];
@@ -81,13 +86,20 @@ bool branch_is_open(const struct table *table, branch_id branch);
 size_t branch_row(const struct table *table, branch_id branch);
 /* Lists, depth first and sorted, what lies under open branches; or with `is_full` under expanded ones too. */
 bool branches_list(struct table *table, bool is_full, id_vector *listing, struct diag *diag);
+/* Makes them the rows, for the table to free. */
+void branches_take_rows(struct table *table, id_vector rows);
 bool branches_refresh_rows(struct table *table, struct diag *diag);
 
 const struct row_key *branches_key(struct table *table, uint32_t entry);
 size_t branches_find_key(struct table *table, const struct row_key *key);
-/* Opens the branches above, and gives the row; in a flame, that of the nearest frame that is drawn. */
+/* Opens the branches above, and gives the row; in a flame, it draws the frame however narrow. */
 size_t branches_reveal(struct table *table, branch_id branch, struct diag *diag);
 /* Opens and closes what the state remembers. */
 bool branches_replay(struct table *table, struct diag *diag);
+
+/* What a frame's width follows; never below 0. */
+double flame_weight(const struct table *table, branch_id branch);
+/* Lays the flame out again if that gives the branch a frame, or takes away one that was revealed before. */
+bool flame_reveal(struct table *table, branch_id branch, struct diag *diag);
 
 #endif

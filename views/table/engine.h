@@ -102,7 +102,7 @@ struct table {
 };
 
 struct table_scratch {
-    struct diag notes;        /* warnings about the view, and a failure while fetching a cell */
+    struct diag notes;        /* warnings about the view, and the failure of a call that takes no diag */
     struct text cell, remark; /* for a `get` */
     struct text name;
     VECTOR(uint8_t) search_answers;
@@ -112,10 +112,12 @@ struct table_scratch {
 
 /* Cells. */
 
+/* A quotient by next to nothing is as unknown as one by 0. */
 static inline struct cell amount_cell(struct figure figure, enum unit unit)
 {
-    return (struct cell){.is_known = figure_is_known(figure),
-                         .is_estimate = figure.estimate != EXACT && figure_is_known(figure),
+    const bool is_known = isfinite(figure.value);
+    return (struct cell){.is_known = is_known,
+                         .is_estimate = figure.estimate != EXACT && is_known,
                          .number = figure.value,
                          .unit = unit};
 }
@@ -189,6 +191,11 @@ bool table_item_has_key(struct table *table, item_id item, const char *key);
 /* The first row of the subject; or else row 0, and why. */
 size_t table_subject_row(struct table *table, struct text *message);
 void table_describe_absent_subject(struct table *table, struct text *message);
+
+/* layout.c */
+
+/* For after the rows have changed. */
+void table_forget_measures(struct table *table);
 
 /* show.c */
 

@@ -51,7 +51,8 @@ static void describe_matches(const struct table *table, struct text *out)
         base.value += costed.base ? costed.base->self : NAN;
         base.estimate = estimate_either(base.estimate, costed.base ? costs_self(costed.base).estimate : EXACT);
     }
-    phrase_cost(table, "matches' self", now, base, out);
+    const bool may_lack_some = table->rows.count == table->state.top;
+    phrase_cost(table, may_lack_some ? "these rows' self" : "matches' self", now, base, out);
 }
 
 static void describe_calls(const struct table *table, const struct costs *costs, struct text *out)

@@ -62,6 +62,13 @@ static size_t measure(struct table *table, size_t index)
     return *known;
 }
 
+void table_forget_measures(struct table *table)
+{
+    struct table_scratch *scratch = table->scratch;
+    memset(scratch->widths.items, 0, scratch->widths.count * sizeof *scratch->widths.items);
+    scratch->largest_change = 0;
+}
+
 bool table_widen_for_rows(struct table *table, const struct layout *layout, size_t first, size_t end)
 {
     bool has_widened = false;

@@ -210,18 +210,31 @@ const struct view_state *table_state(const struct table *table)
 
 static bool pass_on_failure(const struct table *table, struct diag *diag)
 {
-    const struct table_scratch *scratch = table->scratch;
-    if (scratch->notes.failure == FAILURE_MEMORY || scratch->cell.failed || scratch->remark.failed ||
-        scratch->name.failed)
-        return diag_out_of_memory(diag);
-    return diag_ok(&scratch->notes) || diag_fail(diag, NOWHERE, "%s", scratch->notes.error);
+    struct table_scratch *scratch = table->scratch;
+    struct text *const texts[] = {&scratch->cell, &scratch->remark, &scratch->name};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        if (!diag_allocated(&scratch->notes, !texts[i]->failed))
+            text_free(texts[i]);
+    if (diag_ok(&scratch->notes))
+        return true;
+    diag_set_error(diag, scratch->notes.failure, NOWHERE, "%s", scratch->notes.error);
+    diag_clear_error(&scratch->notes);
+    return false;
 }
 
-bool table_check(const struct table *table, struct diag *diag)
+bool table_check(struct table *table, struct diag *diag)
 {
+    bool ok = pass_on_failure(table, diag);
     for (size_t i = 0; i < table->companions.count; i++)
-        pass_on_failure(table->companions.items[i].table, diag);
-    return pass_on_failure(table, diag) && diag_ok(diag);
+        ok &= pass_on_failure(table->companions.items[i].table, diag);
+    if (!ok)
+        table_forget_measures(table);
+    return diag_ok(diag);
+}
+
+bool table_offers_view(const struct table *table, const struct view *view)
+{
+    return !view->methods->why_no_data || !view->methods->why_no_data(table->query, table->selected);
 }
 
 static const struct diag *warning_source(const struct table *table, size_t index)

@@ -10,10 +10,7 @@ size_t table_row_count(const struct table *table)
 
 struct cell table_cell(const struct table *table, size_t row, size_t column)
 {
-    struct cell cell = entry_cell(table, column, table->rows.items[row]);
-    if (isinf(cell.number)) /* a quotient by next to nothing */
-        cell.is_known = cell.is_estimate = false;
-    return cell;
+    return entry_cell(table, column, table->rows.items[row]);
 }
 
 struct slice table_row_name(const struct table *table, size_t row)
@@ -84,6 +81,7 @@ const struct row_key *table_row_key(struct table *table, size_t row)
     const struct row_key *key =
         name.failed ? NULL : pool_key(workspace_pool(table->workspace), NULL, text_slice(&name));
     text_free(&name);
+    diag_allocated(&table->scratch->notes, key);
     return key;
 }
 
@@ -126,6 +124,7 @@ size_t table_find_key(struct table *table, const struct row_key *key)
     size_t row = 0;
     while (row < table->rows.count && !has_key(table, table->rows.items[row], key->name, &scratch))
         row++;
+    diag_allocated(&table->scratch->notes, !scratch.failed);
     text_free(&scratch);
     return row < table->rows.count ? row : NO_ROW;
 }
@@ -156,6 +155,7 @@ static const char *keep_text(struct table *table, struct text *text)
 {
     const char *kept = text->failed ? NULL : pool_keep(workspace_pool(table->workspace), text_slice(text));
     text_truncate(text, 0);
+    diag_allocated(&table->scratch->notes, kept);
     return kept;
 }
 

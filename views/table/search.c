@@ -1,4 +1,4 @@
-/* Searching rows; in a tree, closed branches too. */
+/* Searching rows; in a tree, closed branches too, and in a flame the frames that are too narrow to draw. */
 #include "views/table/branches.h"
 
 bool table_set_search(struct table *table, const char *pattern, struct diag *diag)
@@ -18,6 +18,7 @@ bool table_row_matches(struct table *table, size_t row)
         return false;
     struct diag ignored = {0};
     const bool matches = table_entry_matches(table, table->search, table->rows.items[row], &ignored);
+    diag_allocated(&table->scratch->notes, ignored.failure != FAILURE_MEMORY);
     diag_free(&ignored);
     return matches;
 }
@@ -61,18 +62,10 @@ static bool search_tree(struct table *table, size_t row, int step, struct search
     return diag_ok(diag);
 }
 
-static bool has_merged_frames(const struct table *table)
-{
-    for (size_t row = 0; row < table->rows.count; row++)
-        if (branches_of(table)->spans.items[row].is_merged)
-            return true;
-    return false;
-}
-
 /* Names lie in memory in the order of the entries, and an item's match is remembered. */
 static void match_in_memory_order(struct table *table, struct diag *diag)
 {
-    if (!table->state.view->lists_functions || table_is_tree(table) || table->filter)
+    if (!table->state.view->lists_functions || table->filter)
         return;
     for (uint32_t entry = 0; entry < table->entry_count; entry++)
         table_entry_matches(table, table->search, entry, diag);
@@ -83,10 +76,9 @@ bool table_search(struct table *table, size_t row, int step, struct search_resul
     *result = (struct search_result){.row = NO_ROW};
     if (!table->search || row >= table->rows.count)
         return true;
-    if (table->state.view->shape == SHAPE_TREE)
+    if (table_is_tree(table))
         return search_tree(table, row, step, result, diag);
     match_in_memory_order(table, diag);
     search_among(table, &table->rows, row, step, result, diag);
-    result->is_cut_short = table_is_flame(table) && has_merged_frames(table);
     return diag_ok(diag);
 }

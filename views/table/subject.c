@@ -105,7 +105,7 @@ bool table_item_has_key(struct table *table, item_id item, const char *key)
     return ordinal == ordinal_of(table, item);
 }
 
-static bool any_matches(struct word_list patterns, struct slice name)
+static bool any_matches(struct table *table, struct word_list patterns, struct slice name)
 {
     struct diag ignored = {0};
     bool matches = false;
@@ -114,6 +114,7 @@ static bool any_matches(struct word_list patterns, struct slice name)
         matches = pattern && pattern_matches(pattern, name, &ignored);
         pattern_free(pattern);
     }
+    diag_allocated(&table->scratch->notes, ignored.failure != FAILURE_MEMORY);
     diag_free(&ignored);
     return matches;
 }
@@ -126,11 +127,11 @@ void table_describe_absent_subject(struct table *table, struct text *message)
         text_format(message, "Nothing here is called %s", table->missed_subject);
     } else if (name.length) {
         text_append(message, name);
-        if (any_matches(table->state.hide, name))
+        if (any_matches(table, table->state.hide, name))
             text_append_string(message, " is hidden");
-        else if (any_matches(table->state.ignore, name))
+        else if (any_matches(table, table->state.ignore, name))
             text_append_string(message, " is ignored");
-        else if (filter && !any_matches((struct word_list){&filter, 1}, name))
+        else if (filter && !any_matches(table, (struct word_list){&filter, 1}, name))
             text_append_string(message, " does not match the filter");
         else if (table->items != sums_items(table->sums))
             text_append_string(message, " has no address of its own here");

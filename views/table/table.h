@@ -25,6 +25,9 @@ void table_close(struct table *table);
 /* The state as the table took it, to export: where the subject was not found, this names the one in its place. */
 const struct view_state *table_state(const struct table *table);
 
+/* Whether that view earns a tab. One that does not still opens, with no rows and table_describe_emptiness(). */
+bool table_offers_view(const struct table *table, const struct view *view);
+
 /* With `per_thread`, a table to export has no rows until it is given one of the chosen threads, by its index. */
 size_t table_thread_count(const struct table *table);
 bool table_take_thread(struct table *table, size_t index, struct diag *diag);
@@ -77,7 +80,7 @@ double table_bar(const struct table *table, size_t row);
 
 /* NULL when memory runs out. */
 const struct row_key *table_row_key(struct table *table, size_t row);
-/* NO_ROW if it is absent or NULL. In a tree it opens the branches above the row, so the rows may change. */
+/* NO_ROW if it is absent or NULL. In a tree or flame it brings the row to light, so the rows may change. */
 size_t table_find_key(struct table *table, const struct row_key *key);
 /* Where the cursor starts on coming to the view: on the subject, the centre, the hottest line, the chosen snapshot.
  * It too may open branches. If the subject is absent, appends why to `message` and gives the first row. */
@@ -107,7 +110,7 @@ struct search_result {
 
 /* Sets the pattern, or with NULL clears it. On failure the last good one stays. */
 bool table_set_search(struct table *table, const char *pattern, struct diag *diag);
-/* The match after `row` (step 1), before it (-1), or at or after it (0). Opens branches to reach it. */
+/* The match after `row` (step 1), before it (-1), or at or after it (0). Reaching it may change the rows. */
 bool table_search(struct table *table, size_t row, int step, struct search_result *result, struct diag *diag);
 bool table_row_matches(struct table *table, size_t row);
 
@@ -123,7 +126,7 @@ void table_keep_branches(const struct table *table, struct view_state *state);
 /* The flame's rows are its frames, depth first, heaviest first; table_row_look() gives their depth and parent. */
 struct flame_frame {
     uint32_t left, width; /* in cells; width is at least 1 */
-    bool is_merged;       /* stands for siblings of under one cell each; its row is the heaviest of them */
+    bool is_merged; /* stands for siblings of under one cell each; its row is the heaviest, or one that was sought */
     struct slice module;
     struct cell share;  /* a CELL_PERCENT */
     struct cell change; /* a CELL_CHANGE, known in a comparison */
@@ -165,8 +168,9 @@ void table_describe_emptiness(struct table *table, struct text *out);
 /* What stands over the columns of FAMILY_SUBJECT: the subject's name. */
 struct slice table_subject_name(const struct table *table);
 
-/* Passes on a failure met while fetching cells, which then came back unknown. */
-bool table_check(const struct table *table, struct diag *diag);
+/* Passes on the failure of any call here that takes no diag: its cell was unknown, its text short or its row not
+ * found. The table is then fit for another try. */
+bool table_check(struct table *table, struct diag *diag);
 /* Those of the profile, the baseline and the view itself. */
 size_t table_warning_count(const struct table *table);
 const struct warning *table_warning(const struct table *table, size_t index);
