@@ -48,7 +48,13 @@ static void describe(struct table *table, uint32_t entry, struct display display
         text_append_string(detail,
                            branches_of(table)->marks.items[entry].is_revealed ? "narrow: " : "widest of the narrow: ");
     table_append_item_name(table, costed.item, display, detail);
-    phrase_self_and_total(table, costed, detail);
+    /* The cost that makes the width comes first, as the other may find no room. */
+    const struct costs *base = costed.base ? costed.base : &unknown_costs;
+    if (branches_go_down(table))
+        phrase_cost(table, "total", costs_total(costed.now), costs_total(base), detail);
+    phrase_cost(table, "self", costs_self(costed.now), costs_self(base), detail);
+    if (!branches_go_down(table))
+        phrase_cost(table, "total", costs_total(costed.now), costs_total(base), detail);
     phrase_estimate(costed.now, detail);
 }
 

@@ -30,6 +30,12 @@ def test_a_rare_wide_figure_gets_its_room(browse, folder):
     screen.match(r"^. 1\.0e-04 +<0\.1 .* f500$", r"^ +7 +0\.1 .* f499$").see(without="###")
 
 
+def test_the_rule_never_cuts_a_figure(browse):
+    screen = browse("shop").see("─ hash_key · shop.c:11 · 16,600 calls, 152 µs each ─")
+    screen.resize(56, 24).see("─ hash_key · shop.c:11 · 16,600 calls ─")
+    screen.resize(44, 24).see("─ hash_key · shop.c:11 ─")
+
+
 def test_flame_follows_a_resize(browse):
     screen = browse("shop", "--view=flame", NO_COLOR="1").press("g", "j", "l").see("─ render_report ·")
     screen.resize(120, 24).match(r"^▏worker 100\.0% ─{105}$").see(">render_report")

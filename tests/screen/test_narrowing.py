@@ -144,6 +144,11 @@ def test_pinning_a_thread_or_snapshot(browse):
     browse("heap.out").press(",", "=", "p").see("was 10.0 KiB").match(r"\+70\.0 KiB .* grab")
 
 
+def test_a_comparison_keeps_its_leader_under_the_cursor(browse):
+    screen = browse("heap.out", "--hide=grab").press(",", "g").see("snapshot 1").on("load")
+    screen.press("=", "p").see("was 10.0 KiB", "snapshot 3", without="massif").on("render").see(" 1/2 ")
+
+
 def test_a_cut_baseline_warns_at_once(browse, folder):
     (folder / "cut").write_text("main;a 3\nmain;b 2\nmain;c 1\nmain;unfini")
     browse("many.folded").press("B", "cut", "Enter").see("! 1 warning", "! cut:4: ")

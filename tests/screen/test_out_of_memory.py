@@ -78,23 +78,22 @@ def test_a_failure_leaves_a_good_screen(script, shell, folder):
 
     def start(failing):
         visit = Visit(shell, folder, profile, len(earlier) + 1, failing)
-        visit.look()
-        for each in earlier:
-            visit.press(each)
-        return visit
+        return visit, [visit.look(), *map(visit.press, earlier)]
 
-    visit = start(0)
-    before, after, requests = visit.look(), visit.press(key), visit.requests
+    visit, past = start(0)
+    before, after, requests = past[-1], visit.press(key), visit.requests
+    before_prompt = [screen for screen in past if "? help" in screen[-1]][-1]  # as a prompt may have to be given up
+    good = [before, after, before_prompt]
     assert before != after
     visit.quit()
     for failing in chosen(requests, script):
-        visit = start(failing)
+        visit, _ = start(failing)
         shown = visit.press(key)
         assert shown, str(visit)
         if shown != after:
-            assert "ut of memory" in shown[-1] and is_among(shown, [before, after]), str(visit)
+            assert "ut of memory" in shown[-1] and is_among(shown, good), str(visit)
             assert "last good screen" not in shown[-1] or shown[:-1] == before[:-1], str(visit)
-            assert is_among(visit.press("C-l"), [before, after]), str(visit)
+            assert is_among(visit.press("C-l"), good), str(visit)
         visit.quit()
 
 

@@ -148,8 +148,7 @@ static bool send_copy(struct session *session, const struct text *content)
         session_say(session, "Over 64 KiB, too much for a clipboard; e writes it to a file");
         return false;
     }
-    return diag_allocated(&session->diag, !content->failed) &&
-           (clipboard_send(text_slice(content)) || diag_fail(&session->diag, NOWHERE, "Could not send it"));
+    return diag_allocated(&session->diag, !content->failed) && clipboard_send(text_slice(content), &session->diag);
 }
 
 void command_copy_name(struct session *session, int unused)

@@ -115,8 +115,9 @@ void command_change_branch(struct session *session, int change)
         return;
     }
     size_t row = session->cursor.row;
-    if (session_needs_row(session) &&
-        table_change_branch(session->table, &row, (enum branch_change)change, &session->diag))
+    if (!session_needs_row(session))
+        return;
+    table_change_branch(session->table, &row, (enum branch_change)change, &session->diag);
+    if (session_settle_branches(session))
         session_move_cursor(session, row);
-    session_keep_branches(session);
 }

@@ -4,7 +4,8 @@
 static bool go_to_match(struct session *session, size_t from, int step)
 {
     struct search_result result = {.row = NO_ROW};
-    if (session_row_count(session) && !table_search(session->table, from, step, &result, &session->diag))
+    table_search(session->table, from, step, &result, &session->diag);
+    if (!session_settle_branches(session))
         return false;
     const char *limit = result.is_cut_short ? " (the smallest branches were not searched)" : "";
     if (result.row == NO_ROW) {
@@ -14,7 +15,6 @@ static bool go_to_match(struct session *session, size_t from, int step)
     session_move_cursor(session, result.row);
     session->cursor.is_astray = false;
     session->cursor.climbed_from = NO_ROW; /* the rows may have changed under the same number */
-    session_keep_branches(session);
     const char *wrap = step == BACKWARDS ? ", from the end again" : ", from the start again";
     session_say(session, "Match %zu of %zu%s%s", result.ordinal, result.count, result.wrapped && step ? wrap : "",
                 limit);

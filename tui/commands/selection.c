@@ -2,6 +2,15 @@
 #include "tui/commands/commands.h"
 #include "views/state/steps.h"
 
+/* In a comparison the order is that of the changes, which any other choice overturns: the first row then shows the
+ * new leader, as after a sort. */
+static bool show_choice(struct session *session, const struct view_state *state)
+{
+    const bool leads = state_compares(state) && state->view->lists_functions && state->view->shape == SHAPE_TABLE &&
+                       session->cursor.row == 0;
+    return session_step(session, state, leads ? LAND_FIRST : LAND_SAME_ROW);
+}
+
 static bool accept_threads(struct session *session, const char *text)
 {
     const struct slice names = slice_trim(slice_of(text));
@@ -9,7 +18,7 @@ static bool accept_threads(struct session *session, const char *text)
     if (slice_is(names, state.threads))
         return true;
     state.threads = names.length ? session_keep(session, names) : NULL;
-    return diag_ok(&session->diag) && session_step(session, &state, LAND_SAME_ROW);
+    return diag_ok(&session->diag) && show_choice(session, &state);
 }
 
 /* Completes the last of the ids, which commas part. */
@@ -50,15 +59,14 @@ void command_next_thread(struct session *session, int direction)
 {
     struct view_state state = session_state_for_staying(session);
     session->run = RUN_THREADS;
-    if (!step_thread(session->workspace, &state, direction, &session->message) ||
-        !session_step(session, &state, LAND_SAME_ROW))
+    if (!step_thread(session->workspace, &state, direction, &session->message) || !show_choice(session, &state))
         session->run = session->last_run;
 }
 
 /* Where the rows are the snapshots, the cursor goes to the chosen one. */
 static bool show_snapshot(struct session *session, const struct view_state *state)
 {
-    return session_step(session, state, state->view->shape == SHAPE_CHART ? LAND_HOME : LAND_SAME_ROW);
+    return state->view->shape == SHAPE_CHART ? session_step(session, state, LAND_HOME) : show_choice(session, state);
 }
 
 void command_next_snapshot(struct session *session, int direction)
@@ -157,5 +165,5 @@ void command_pin_baseline(struct session *session, int unused)
     struct view_state state = session_state_for_staying(session);
     if (session_row_count(session) ? table_pin(session->table, session->cursor.row, &state, &session->message)
                                    : step_pin_baseline(session->workspace, &state, &session->message))
-        session_step(session, &state, LAND_SAME_ROW);
+        show_choice(session, &state);
 }

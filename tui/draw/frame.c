@@ -1,6 +1,7 @@
 /* Sharing the screen out among the parts of a frame. */
 #include "tui/draw/frame.h"
 
+#include "core/base/compare.h"
 #include "tui/draw/parts.h"
 
 enum { LEAST_COLUMNS = 40, LEAST_ROWS = 8, TABS_AND_RULE_FROM_ROWS = 12, MESSAGE_LINES = 3 };
@@ -43,6 +44,30 @@ bool frame_draw_message(struct session *session, struct pen pen)
     return lines > 0;
 }
 
+static bool starts_clause(struct slice text)
+{
+    return slice_starts(text, " · ") || slice_starts(text, ", ");
+}
+
+/* A figure that is cut would read as another, so if the end of the room falls in a clause with one, that clause goes
+ * whole. The name before them all may shrink to `least` cells. */
+static struct slice drop_cut_figures(const struct canvas *canvas, struct slice detail, int width, int least)
+{
+    const struct slice name = slice_head(detail, slice_find(detail, " · ")), rest = slice_from(detail, name.length);
+    const int name_cells = canvas_cells(canvas, name);
+    const size_t room = (size_t)clamp(width - MIN(name_cells, least), 0, width);
+    if (fit_is_whole(rest, canvas->display, room))
+        return detail;
+    const size_t cut = fit_head(rest, canvas->display, room).length;
+    size_t start = cut;
+    while (start > 0 && !starts_clause(slice_from(rest, start)))
+        start--;
+    bool has_figure = false;
+    for (size_t end = start + 1; end < rest.length && !starts_clause(slice_from(rest, end)); end++)
+        has_figure |= is_digit(rest.data[end]);
+    return has_figure ? slice_head(detail, name.length + start) : detail;
+}
+
 static void draw_detail_rule(struct session *session, struct pen pen)
 {
     enum { RULE_CELLS = 7 }; /* the least of the rule, and the blanks around its two texts */
@@ -50,7 +75,8 @@ static void draw_detail_rule(struct session *session, struct pen pen)
     if (session_row_count(session))
         table_describe_row(session->table, session->cursor.row, session->canvas.display, &detail, &position);
     const int width = pen_room(&pen) - canvas_cells(pen.canvas, text_slice(&position)) - RULE_CELLS;
-    const struct slice rest = draw_fit_first_part(pen.canvas, text_slice(&detail), width, width / 3, &fitted);
+    const struct slice kept = drop_cut_figures(pen.canvas, text_slice(&detail), width, width / 3);
+    const struct slice rest = draw_fit_first_part(pen.canvas, kept, width, width / 3, &fitted);
     text_append(&fitted, rest);
     draw_rule(pen, text_slice(&fitted), text_slice(&position));
     canvas_release(&session->canvas, &fitted);

@@ -27,6 +27,10 @@ void draw_title(struct session *session, struct pen pen)
     table_describe_title(session->table, &title);
     pen_skip(&pen, 1);
     draw_warning_count(session, &pen, canvas_cells(canvas, text_slice(&title)));
+    if (!fit_is_whole(text_slice(&title), canvas->display, (size_t)pen_room(&pen))) {
+        text_truncate(&title, 0);
+        table_describe_short_title(session->table, &title);
+    }
     const struct slice rest = draw_fit_first_part(canvas, text_slice(&title), pen_room(&pen), LEAST_NAME_CELLS, &name);
     pen_fitted(&pen, STYLE_STRONG, text_slice(&name));
     pen_text(&pen, STYLE_PLAIN, rest);

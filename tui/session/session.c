@@ -53,9 +53,18 @@ void session_move_cursor(struct session *session, size_t row)
         session->cursor = (struct cursor){.row = row, .top = session->cursor.top, .climbed_from = NO_ROW};
 }
 
-void session_keep_branches(struct session *session)
+bool session_settle_branches(struct session *session)
 {
-    table_keep_branches(session->table, &session->state);
+    if (diag_ok(&session->diag)) {
+        table_keep_branches(session->table, &session->state);
+        return true;
+    }
+    const struct diag failed = session->diag;
+    diag_clear_error(&session->diag);
+    work_begin(&session->work);
+    session_amend(session, &session->state, LAND_SAME_OR_FIRST);
+    diag_set_error(&session->diag, failed.failure, NOWHERE, "%s", failed.error);
+    return false;
 }
 
 struct view_state session_state_for_leaving(struct session *session)
@@ -169,7 +178,7 @@ static void adopt(struct session *session, struct arrival arrival, const struct 
     session->extent.flame_width = session->canvas.columns;
     session->cursor = arrival.cursor;
     session->cursor.top = choose_top(session, from, landing);
-    session_keep_branches(session);
+    table_keep_branches(session->table, &session->state);
 }
 
 bool session_show(struct session *session, const struct view_state *state, const struct bookmark *from,

@@ -91,8 +91,9 @@ static inline struct slice session_cursor_name(const struct session *session)
 /* False, saying so, if there is no row under the cursor. */
 bool session_needs_row(struct session *session);
 void session_move_cursor(struct session *session, size_t row);
-/* For after a search or a change of branches: the rows have changed in place. */
-void session_keep_branches(struct session *session);
+/* For after a search or a change of branches, which work on the rows in place: keeps the change or, if the diag has
+ * failed, undoes what was half done. */
+bool session_settle_branches(struct session *session);
 /* The present state with the cursor's function as its subject, for going to another view. */
 struct view_state session_state_for_leaving(struct session *session);
 /* The present state, to be changed without leaving the view. */

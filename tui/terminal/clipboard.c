@@ -1,9 +1,8 @@
 /* Writing OSC 52, for which curses has no call. */
 #include "tui/terminal/clipboard.h"
 
+#include <errno.h>
 #include <stdio.h>
-
-#include "core/base/text.h"
 
 static void append_base64(struct text *out, struct slice content)
 {
@@ -19,13 +18,14 @@ static void append_base64(struct text *out, struct slice content)
     }
 }
 
-bool clipboard_send(struct slice content)
+bool clipboard_send(struct slice content, struct diag *diag)
 {
     struct text sequence = {0};
     text_append_string(&sequence, "\033]52;c;");
     append_base64(&sequence, content);
     text_append_byte(&sequence, '\a');
-    const bool sent = !sequence.failed && fputs(sequence.data, stdout) != EOF && fflush(stdout) == 0;
+    if (diag_allocated(diag, !sequence.failed) && (fputs(sequence.data, stdout) == EOF || fflush(stdout) != 0))
+        diag_fail(diag, NOWHERE, "Could not send it: %s", strerror(errno));
     text_free(&sequence);
-    return sent;
+    return diag_ok(diag);
 }

@@ -27,18 +27,19 @@ static bool keep_snapshot(struct workspace *workspace, snapshot_id snapshot, con
     return keep(workspace, slice_of(number), field, message);
 }
 
-/* The first or last chosen thread, as `step` goes back or on; NO_ID if all are chosen. */
-static thread_id edge_of_choice(const struct profile *profile, const char *names, int step)
+/* The first or last chosen thread, as `step` goes back or on; the count of threads if all are chosen. */
+static bool find_edge_of_choice(const struct profile *profile, const char *names, int step, size_t *edge)
 {
     struct diag diag = {0};
     id_vector chosen = {0};
-    thread_id edge = NO_ID;
+    *edge = profile->threads.count;
     if (names && selection_find_threads(profile, names, &chosen, &diag) && chosen.count &&
         chosen.count < profile->threads.count)
-        edge = step > 0 ? vector_last(&chosen) : chosen.items[0];
+        *edge = step > 0 ? vector_last(&chosen) : chosen.items[0];
+    const bool had_memory = diag.failure != FAILURE_MEMORY;
     vector_free(&chosen);
     diag_free(&diag);
-    return edge;
+    return had_memory;
 }
 
 bool step_thread(struct workspace *workspace, struct view_state *state, int step, struct text *message)
@@ -47,8 +48,9 @@ bool step_thread(struct workspace *workspace, struct view_state *state, int step
     const size_t count = profile->threads.count;
     if (count == 1)
         return refuse(message, "The profile has only one thread");
-    const thread_id edge = edge_of_choice(profile, state->threads, step);
-    const size_t from = edge == NO_ID ? count : edge;
+    size_t from = 0;
+    if (!find_edge_of_choice(profile, state->threads, step, &from))
+        return refuse(message, "Out of memory");
     const size_t next = (from + (step > 0 ? 1 : count)) % (count + 1);
     if (next < count)
         return keep(workspace, profile_slice(profile, profile->threads.items[next].id), &state->threads, message);

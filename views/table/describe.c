@@ -64,14 +64,15 @@ static void describe_baseline(const struct table *table, struct text *out)
         text_format(out, " snapshot %s", state->baseline_snapshot);
 }
 
-void table_describe_title(struct table *table, struct text *out)
+static void describe_title(const struct table *table, bool with_format, struct text *out)
 {
     const struct profile *profile = table->part->profile;
     struct slice title = profile_slice(profile, profile->title);
     while (title.length > 1 && slice_take_end(&title, "/"))
         continue;
     text_append(out, slice_base_name(title).length ? slice_base_name(title) : title);
-    text_format(out, SEPARATOR "%s", profile_string(profile, profile->format));
+    if (with_format)
+        text_format(out, SEPARATOR "%s", profile_string(profile, profile->format));
     describe_total(table, out);
     describe_threads(table, out);
     if (profile->snapshots.count > 1)
@@ -81,6 +82,16 @@ void table_describe_title(struct table *table, struct text *out)
         text_format(out, SEPARATOR "by %s", items_grouping_name(sums_items(table->sums)));
     if (table->base)
         describe_baseline(table, out);
+}
+
+void table_describe_title(struct table *table, struct text *out)
+{
+    describe_title(table, true, out);
+}
+
+void table_describe_short_title(struct table *table, struct text *out)
+{
+    describe_title(table, false, out);
 }
 
 static void describe_lens(const char *label, const char *text, size_t start, struct text *out)

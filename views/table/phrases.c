@@ -1,8 +1,6 @@
 /* Figures and places in words. */
 #include "views/table/phrases.h"
 
-#include "views/table/costs.h"
-
 void phrase_figure(struct figure figure, enum cell_type type, enum unit unit, struct text *out)
 {
     figure_cell(out, type, amount_cell(figure, unit));
@@ -34,13 +32,6 @@ void phrase_cost(const struct table *table, const char *label, struct figure now
         text_append_string(out, ", ");
         phrase_figure(share, CELL_PERCENT, UNIT_COUNT, out);
     }
-}
-
-void phrase_self_and_total(const struct table *table, struct costed costed, struct text *out)
-{
-    const struct costs *base = costed.base ? costed.base : &unknown_costs;
-    phrase_cost(table, "total", costs_total(costed.now), costs_total(base), out);
-    phrase_cost(table, "self", costs_self(costed.now), costs_self(base), out);
 }
 
 void phrase_place(const struct table *table, item_id item, struct text *out)

@@ -7,7 +7,6 @@
 
 /* "total 2.44 s, 60.9%"; or in a comparison "total 952 ms, was 2.69 s: -1.74 s". Nothing if it is unknown. */
 void phrase_cost(const struct table *table, const char *label, struct figure now, struct figure base, struct text *out);
-void phrase_self_and_total(const struct table *table, struct costed costed, struct text *out);
 /* " · shop.c:13", or else " · libc.so.6" */
 void phrase_place(const struct table *table, item_id item, struct text *out);
 /* " · ~ the reason", if any of the costs is an estimate. */

@@ -158,6 +158,8 @@ bool table_chart(const struct table *table, size_t cursor_row, size_t width, str
 
 /* "shop · tau · time 4.00 s · 4 threads" */
 void table_describe_title(struct table *table, struct text *out);
+/* The same without the format, which says least. */
+void table_describe_short_title(struct table *table, struct text *out);
 /* "hide ^xmalloc$" and "keeps 100%"; both stay empty without a lens. */
 void table_describe_lenses(struct table *table, struct text *lenses, struct text *kept);
 /* The detail rule: "table_find · shop.c:13 · 328,000 calls, 8.21 µs each" and "2/9". */
