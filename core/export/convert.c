@@ -13,7 +13,7 @@ const struct converter *converter_named(const char *name, struct diag *diag)
         if (strcmp(converters[i]->name, name) == 0)
             found = converters[i];
     }
-    if (!found)
+    if (!found && diag_allocated(diag, !names.failed))
         diag_usage(diag, "cannot convert to '%s'; there are: %s", name, text_string(&names));
     text_free(&names);
     return found;

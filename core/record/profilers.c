@@ -85,7 +85,7 @@ static const struct profiler *profiler_named(const char *name, struct diag *diag
         if (strcmp(profilers[i].name, name) == 0)
             found = &profilers[i];
     }
-    if (!found)
+    if (!found && diag_allocated(diag, !names.failed))
         diag_usage(diag, "no tool is called '%s'; there are: rss%s", name, text_string(&names));
     text_free(&names);
     return found;

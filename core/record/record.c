@@ -109,7 +109,7 @@ bool record(const struct record_request *request, struct record_result *recordin
     const bool is_found = process_find_program(request->command[0], &path);
     diag_allocated(diag, !path.failed);
     text_free(&path);
-    if (!is_found)
+    if (!is_found && diag_ok(diag))
         return fail_to_run(request, ENOENT, recording, diag);
     return diag_ok(diag) && record_with_profiler(request, recording, diag) && note_facts(request, recording, diag);
 }

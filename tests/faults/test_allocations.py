@@ -95,8 +95,10 @@ def test_views_and_writers(arguments, tmp_path):
     Trial(tmp_path, *arguments).fail_each()
 
 
-@pytest.mark.parametrize("arguments", [("--metric=none", STACKS), ("--filter=(", STACKS), (DATA / "folded",)],
-                         ids=["name", "pattern", "choice"])
+@pytest.mark.parametrize("arguments", [("--metric=none", STACKS), ("--filter=(", STACKS), (DATA / "folded",),
+                                       ("--format=none", STACKS), ("--convert=none", STACKS),
+                                       ("record", "--tool=none", "--", "true")],
+                         ids=["name", "pattern", "choice", "format", "converter", "tool"])
 def test_refusals(arguments, tmp_path):
     Trial(tmp_path, *arguments).fail_each(status=2)
 

@@ -3,10 +3,11 @@
 
 #include "core/formats/load/mistakes.h"
 
-static void append_format_names(struct text *out)
+static bool append_format_names(struct text *out, struct diag *diag)
 {
     for (const struct reader *const *reader = readers; *reader; reader++)
         text_format(out, "%s%s", reader == readers ? "" : ", ", (*reader)->name);
+    return diag_allocated(diag, !out->failed);
 }
 
 const struct reader *reader_named(const char *name, struct diag *diag)
@@ -16,8 +17,8 @@ const struct reader *reader_named(const char *name, struct diag *diag)
             return *reader;
     }
     struct text names = {0};
-    append_format_names(&names);
-    diag_usage(diag, "no format is called '%s'; there are: %s", name, text_string(&names));
+    if (append_format_names(&names, diag))
+        diag_usage(diag, "no format is called '%s'; there are: %s", name, text_string(&names));
     text_free(&names);
     return NULL;
 }
@@ -50,8 +51,8 @@ bool detect_refuse_unknown(const struct source_head *head, struct diag *diag)
     if (advice || (advice = mistake_by_words(head)))
         return diag_fail(diag, file, "%s", advice);
     struct text names = {0};
-    append_format_names(&names);
-    diag_fail(diag, file, "not a profile in any known format: %s", text_string(&names));
+    if (append_format_names(&names, diag))
+        diag_fail(diag, file, "not a profile in any known format: %s", text_string(&names));
     text_free(&names);
     return false;
 }

@@ -16,6 +16,7 @@ bool known_names_refuse(struct known_names *known, const char *kind, struct slic
 {
     if (known->count > known->shown)
         text_format(&known->names, " and %zu more", known->count - known->shown);
+    diag_allocated(diag, !known->names.failed);
     diag_usage(diag, "no %s '%.*s'; %s%s", kind, SLICE_SHOWN(name), known->count ? "choose from: " : "there is none",
                text_string(&known->names));
     text_free(&known->names);
