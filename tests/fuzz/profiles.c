@@ -129,6 +129,6 @@ void fuzz_tar(struct trial *trial)
     text_append(&archive, trial->input);
     if (!one_in(&trial->dice, 16))
         tar_mend_checksums(&archive);
-    load_and_view(trial, text_slice(&archive), NULL);
+    load_and_view(trial, text_slice(&archive), "folded"); /* the simplest reader leaves the time to the archive */
     text_free(&archive);
 }

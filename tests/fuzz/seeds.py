@@ -71,7 +71,7 @@ def text_seeds() -> list[bytes]:
 
 
 def seeds_of(target: str) -> list[bytes]:
-    run = files_of(DATA / "tau" / "arcs")
+    run = {"run/a.folded": b"main;work 1\n", "run/b.folded": b"main;rest 2\n"}
     special = {
         "detection": [as_input(sample) for sample in samples("*/*")],
         "views": [b"%d\n%s" % (index, as_input(sample)) for index, sample in enumerate(samples("*/*"))],
