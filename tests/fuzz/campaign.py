@@ -13,9 +13,9 @@ from pathlib import Path
 
 import seeds
 
-# Counting how often an edge is taken, and the entropic schedule, would spend time on inputs that reach nothing new.
+# The time goes to quick inputs, and not to those that only take a known edge more often.
 FUZZER_FLAGS = ["-len_control=100", "-max_len=12000", "-timeout=1200", "-rss_limit_mb=2048", "-malloc_limit_mb=1024",
-                "-entropic=0", "-use_counters=0", "-print_final_stats=1", "-print_funcs=0"]
+                "-entropic_scale_per_exec_time=1", "-use_counters=0", "-print_final_stats=1", "-print_funcs=0"]
 SANITIZER_OPTIONS = {"ASAN_OPTIONS": "handle_abort=1:quarantine_size_mb=16:malloc_context_size=3",
                      "UBSAN_OPTIONS": "print_stacktrace=1"}
 STATUS = re.compile(r"#(\d+)\s+(\w+)\s+cov: (\d+)")

@@ -96,7 +96,9 @@ struct profile *load_input(struct slice input, size_t block_size, struct diag *d
 static void load_and_view(struct trial *trial, struct slice input, const char *format)
 {
     struct diag diag = {0};
-    struct load_options options = {.format = format, .read.block_size = (size_t)64 << roll(&trial->dice, 10)};
+    struct load_options options = {.format = format};
+    if (one_in(&trial->dice, 3)) /* small blocks are slow */
+        options.read.block_size = (size_t)64 << roll(&trial->dice, 7);
     if (is_bundle(input) && one_in(&trial->dice, 16))
         options.shard = (struct shard){.index = (uint32_t)roll(&trial->dice, 2), .count = 2};
     struct profile *profile = load(input, options, true, &diag);
