@@ -16,6 +16,12 @@ struct intake {
 
 struct arrival {
     double all, heaviest; /* of the ways into a vertex */
+    uint32_t main_edge;
+};
+
+struct visit {
+    vertex_id vertex;
+    uint32_t next, end; /* in far_ends: the edges still to follow */
 };
 
 /* On a large graph the time goes in waiting for memory. So there are few passes, each does several things, and they go
@@ -26,8 +32,10 @@ struct analysis {
     struct arrival *arrivals; /* by vertex */
     struct intake *intakes;   /* by vertex; cleared for each use */
     uint32_t *marks;          /* likewise */
-    vertex_id *path;
-    size_t unordered; /* the order is filled from its end */
+    bool *is_reached;
+    struct visit *path;
+    vertex_id *members; /* of the component in hand */
+    size_t unordered;   /* the order is filled from its end */
 };
 
 static inline vertex_id callee_ahead(const struct graph *graph, size_t edge)
@@ -42,12 +50,11 @@ static void size_vertices(struct analysis *analysis)
         const bool lacks_total = isnan(costs->total);
         analysis->marks[vertex] = lacks_total;
         analysis->flow->vertices[vertex] =
-            (struct vertex_flow){.size = positive(lacks_total ? costs->self : costs->total), .main_edge = NO_ID};
+            (struct vertex_flow){.size = positive(lacks_total ? costs->self : costs->total)};
     }
 }
 
-/* The first half of a counting sort: the counts stand two places on, and list_adjacent() moves each start to its own.
- */
+/* Begins a counting sort. The counts stand two places on, and list_adjacent() moves each start to its own. */
 static void count_edges(struct analysis *analysis)
 {
     const struct graph *graph = analysis->graph;
@@ -108,41 +115,55 @@ static void weigh_edges(struct analysis *analysis)
     }
 }
 
-static void clear_marks(struct analysis *analysis)
-{
-    memset(analysis->marks, 0, analysis->graph->vertices.count * sizeof *analysis->marks);
-}
-
-/* Depth first. A vertex's mark is the place in `far_ends` of the next edge to follow, plus 1. */
-static void search_from(struct analysis *analysis, vertex_id start)
+static inline struct visit start_visit(struct analysis *analysis, vertex_id vertex)
 {
     const uint32_t *first = analysis->flow->first[TO_CALLEES];
-    uint32_t *marks = analysis->marks;
-    if (marks[start])
-        return;
+    const vertex_id *callees = analysis->flow->far_ends[TO_CALLEES];
+    analysis->is_reached[vertex] = true;
+    for (uint32_t at = first[vertex]; at < first[vertex + 1]; at++)
+        __builtin_prefetch(&callees[first[callees[at]]]);
+    return (struct visit){vertex, first[vertex], first[vertex + 1]};
+}
+
+/* Depth first. */
+static void search_from(struct analysis *analysis, vertex_id start)
+{
     size_t depth = 0;
-    analysis->path[depth++] = start;
-    marks[start] = first[start] + 1;
+    if (!analysis->is_reached[start])
+        analysis->path[depth++] = start_visit(analysis, start);
     while (depth) {
-        const vertex_id vertex = analysis->path[depth - 1];
-        if (marks[vertex] > first[vertex + 1]) {
-            analysis->flow->order[--analysis->unordered] = analysis->path[--depth];
+        struct visit *visit = &analysis->path[depth - 1];
+        if (visit->next == visit->end) {
+            analysis->flow->order[--analysis->unordered] = analysis->path[--depth].vertex;
             continue;
         }
-        const vertex_id callee = analysis->flow->far_ends[TO_CALLEES][marks[vertex]++ - 1];
-        if (!marks[callee]) {
-            marks[callee] = first[callee] + 1;
-            analysis->path[depth++] = callee;
-        }
+        const vertex_id callee = analysis->flow->far_ends[TO_CALLEES][visit->next++];
+        if (!analysis->is_reached[callee])
+            analysis->path[depth++] = start_visit(analysis, callee);
     }
 }
 
-static void order_vertices(struct analysis *analysis, bool from_roots)
+/* Starts from the vertices that nothing calls, which are sure to be roots. Returns how many they do not reach: those
+ * come first in the order, and are to be ordered again once all roots are known. */
+static size_t order_from_sources(struct analysis *analysis)
 {
-    clear_marks(analysis);
-    analysis->unordered = analysis->graph->vertices.count;
-    for (vertex_id vertex = 0; vertex < analysis->graph->vertices.count; vertex++)
-        if (!from_roots || analysis->flow->vertices[vertex].is_root)
+    const size_t count = analysis->unordered = analysis->graph->vertices.count;
+    for (vertex_id vertex = 0; vertex < count; vertex++)
+        if (analysis->intakes[vertex].edge_count == 0)
+            search_from(analysis, vertex);
+    const size_t unreached = analysis->unordered;
+    for (vertex_id vertex = 0; analysis->unordered; vertex++)
+        search_from(analysis, vertex);
+    return unreached;
+}
+
+static void order_from_roots(struct analysis *analysis, size_t unreached)
+{
+    analysis->unordered = unreached;
+    for (size_t i = 0; i < unreached; i++)
+        analysis->is_reached[analysis->flow->order[i]] = false;
+    for (vertex_id vertex = 0; analysis->unordered && vertex < analysis->graph->vertices.count; vertex++)
+        if (analysis->flow->vertices[vertex].is_root)
             search_from(analysis, vertex);
 }
 
@@ -152,7 +173,7 @@ static void mark_component(struct analysis *analysis, vertex_id start)
 {
     struct flow *flow = analysis->flow;
     const uint32_t *first = flow->first[TO_CALLERS];
-    vertex_id *members = analysis->path, largest = start;
+    vertex_id *members = analysis->members, largest = start;
     size_t count = 0;
     members[count++] = start;
     analysis->marks[start] = start + 1;
@@ -177,11 +198,16 @@ static void find_roots(struct analysis *analysis)
     static const double rounding_gap = 0.25;
     const struct graph *graph = analysis->graph;
     struct flow *flow = analysis->flow;
-    clear_marks(analysis);
+    memset(analysis->marks, 0, graph->vertices.count * sizeof *analysis->marks);
     memset(analysis->intakes, 0, graph->vertices.count * sizeof *analysis->intakes);
-    for (size_t i = 0; i < graph->vertices.count; i++)
+    for (size_t i = 0; i < graph->vertices.count; i++) {
+        const size_t last = graph->vertices.count - 1;
+        const uint32_t *first = flow->first[TO_CALLERS];
+        __builtin_prefetch(&first[flow->order[MIN(i + LOOK_AHEAD, last)]]);
+        __builtin_prefetch(&flow->far_ends[TO_CALLERS][first[flow->order[MIN(i + LOOK_AHEAD / 2, last)]]]);
         if (!analysis->marks[flow->order[i]])
             mark_component(analysis, flow->order[i]);
+    }
     for (size_t i = 0; i < graph->edges.count; i++) {
         const struct graph_edge *edge = &graph->edges.items[i];
         __builtin_prefetch(&analysis->intakes[analysis->marks[callee_ahead(graph, i)] - 1]);
@@ -211,7 +237,7 @@ static void share_among_callers(struct analysis *analysis)
     for (vertex_id vertex = 0; vertex < graph->vertices.count; vertex++) {
         struct vertex_flow *own = &flow->vertices[vertex];
         const double entering = analysis->arrivals[vertex].all + own->from_outside;
-        analysis->arrivals[vertex] = (struct arrival){entering, own->is_root ? own->from_outside : -1};
+        analysis->arrivals[vertex] = (struct arrival){entering, own->is_root ? own->from_outside : -1, NO_ID};
         own->outside_portion = entering > 0 ? own->from_outside / entering : own->is_root;
         position[flow->order[vertex]] = vertex;
     }
@@ -220,16 +246,16 @@ static void share_among_callers(struct analysis *analysis)
         struct arrival *arrival = &analysis->arrivals[edge->callee];
         __builtin_prefetch(&analysis->arrivals[callee_ahead(graph, i)]);
         __builtin_prefetch(&position[callee_ahead(graph, i)]);
-        __builtin_prefetch(&flow->vertices[callee_ahead(graph, i)]);
-        if (position[edge->caller] < position[edge->callee] && flow->edges[i].weight > arrival->heaviest) {
-            arrival->heaviest = flow->edges[i].weight;
-            flow->vertices[edge->callee].main_edge = i;
-        }
+        const double weight = position[edge->caller] < position[edge->callee] ? flow->edges[i].weight : -1;
+        arrival->main_edge = weight > arrival->heaviest ? i : arrival->main_edge;
+        arrival->heaviest = MAX(weight, arrival->heaviest);
         if (arrival->all > 0)
             flow->edges[i].portion = flow->edges[i].weight / arrival->all;
         else if (flow->vertices[edge->callee].is_root)
             flow->edges[i].portion = 0;
     }
+    for (vertex_id vertex = 0; vertex < graph->vertices.count; vertex++)
+        flow->vertices[vertex].main_edge = analysis->arrivals[vertex].main_edge;
 }
 
 static bool allocate_flow(struct flow *flow, const struct graph *graph)
@@ -256,24 +282,27 @@ bool flow_build(struct flow *flow, const struct graph *graph, struct diag *diag)
                                 .arrivals = memory_zeroed(count, sizeof *analysis.arrivals),
                                 .intakes = memory_zeroed(count, sizeof *analysis.intakes),
                                 .marks = memory_alloc(count, sizeof *analysis.marks),
+                                .is_reached = memory_zeroed(count, sizeof *analysis.is_reached),
+                                .members = memory_alloc(count, sizeof *analysis.members),
                                 .path = memory_alloc(count, sizeof *analysis.path)};
-    const bool ok =
-        allocate_flow(flow, graph) && analysis.arrivals && analysis.intakes && analysis.marks && analysis.path;
+    const bool ok = allocate_flow(flow, graph) && analysis.arrivals && analysis.intakes && analysis.marks &&
+                    analysis.is_reached && analysis.members && analysis.path;
     if (ok) {
         size_vertices(&analysis);
         count_edges(&analysis);
         list_adjacent(flow, TO_CALLEES);
         list_adjacent(flow, TO_CALLERS);
         weigh_edges(&analysis);
-        order_vertices(&analysis, false);
+        const size_t unreached = order_from_sources(&analysis);
         find_roots(&analysis);
-        if (flow->has_cycles)
-            order_vertices(&analysis, true);
+        order_from_roots(&analysis, unreached);
         share_among_callers(&analysis);
     }
     memory_free(analysis.arrivals);
     memory_free(analysis.intakes);
     memory_free(analysis.marks);
+    memory_free(analysis.is_reached);
+    memory_free(analysis.members);
     memory_free(analysis.path);
     return diag_allocated(diag, ok) && diag_step(diag, count);
 }

@@ -43,13 +43,6 @@ static struct graph_edge *edge_of_arc(struct gatherer *gatherer, arc_id id)
     return &gatherer->graph->edges.items[gatherer->edge_of_arc.of[id] - 1];
 }
 
-static inline void prefetch_arc(const struct gatherer *gatherer, arc_id id)
-{
-    const struct arc *arc = &gatherer->profile->arcs.items[id];
-    __builtin_prefetch(&gatherer->profile->sites.items[arc->caller]);
-    __builtin_prefetch(&gatherer->vertices.rows.of[arc->callee]);
-}
-
 static bool expect_edges(struct gatherer *gatherer, size_t count)
 {
     edge_vector *edges = &gatherer->graph->edges;
@@ -62,8 +55,11 @@ static bool add_arcs(struct gatherer *gatherer, enum quantity quantity, enum fac
     struct series_cursor cursor = side_series(gatherer->side, quantity, fact, EVERY_SERIES);
     while (series_next_batch(&cursor, gatherer->diag) && expect_edges(gatherer, cursor.count))
         for (size_t i = 0; i < cursor.count; i++) {
-            if (i + LOOK_AHEAD < cursor.count && !gatherer->edge_of_arc.of[cursor.keys[i + LOOK_AHEAD]])
-                prefetch_arc(gatherer, cursor.keys[i + LOOK_AHEAD]);
+            if (i + LOOK_AHEAD < cursor.count && !gatherer->edge_of_arc.of[cursor.keys[i + LOOK_AHEAD]]) {
+                const struct arc *soon = &gatherer->profile->arcs.items[cursor.keys[i + LOOK_AHEAD]];
+                __builtin_prefetch(&gatherer->profile->sites.items[soon->caller]);
+                __builtin_prefetch(&gatherer->vertices.rows.of[soon->callee]);
+            }
             struct graph_edge *edge = edge_of_arc(gatherer, cursor.keys[i]);
             if (!edge)
                 return false;

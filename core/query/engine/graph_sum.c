@@ -138,13 +138,27 @@ static void sum_rows(struct summer *summer)
         settle_total(summer, &summer->memberships.items[row], &summer->rows.table->now[row]);
 }
 
+/* Each function is a row, so there is nothing to add up. */
+static void copy_rows(struct summer *summer)
+{
+    const struct cost_table *vertices = &summer->graph->vertices;
+    if (!collector_expect(&summer->rows, vertices->count))
+        return;
+    for (vertex_id vertex = 0; vertex < vertices->count; vertex++)
+        if (vertices->now[vertex].is_listed)
+            *collector_new_row(&summer->rows, vertices->keys[vertex]) = vertices->now[vertex];
+}
+
 bool graph_sum(struct side *side, const struct keying *keying, struct cost_table *table, struct diag *diag)
 {
     struct summer summer = {.side = side, .keying = keying};
     summer.graph = keying->of_site ? side_graph_with_places(side, diag) : side_graph(side, diag);
     if (!summer.graph || !collector_start(&summer.rows, side->scratchpad, table, keying->count, diag))
         return false;
-    sum_rows(&summer);
+    if (keying->of_site || keying->of_function || keying->regrouped)
+        sum_rows(&summer);
+    else
+        copy_rows(&summer);
     vector_free(&summer.memberships);
     id_map_free(&summer.later_members);
     return collector_finish(&summer.rows);
