@@ -21,16 +21,12 @@ static inline bool one_in(struct dice *dice, size_t sides)
     return roll(dice, sides) == 0;
 }
 
-struct trial;
-typedef void view_function(struct profile *profile, struct trial *trial);
-
 /* One run of a target. The dice are seeded by the input, so that a finding repeats. */
 struct trial {
     const char *target;
     struct slice input;
     struct dice dice;
-    view_function *view; /* takes a profile that loads */
-    unsigned rounds;     /* of views */
+    unsigned rounds; /* of views, on a profile that loads */
 };
 
 typedef void target_function(struct trial *trial);
@@ -45,11 +41,17 @@ _Noreturn void broken_promise(const char *promise, const char *file, int line);
 void confine_process(void);
 /* One for each index from 0; then NULL. */
 const char *target_name(size_t index);
-void run_target(const char *name, struct slice input, view_function *view, unsigned rounds);
+void run_target(const char *name, struct slice input, unsigned rounds);
 /* Requires that a failure, and only a failure, has a message, and that all messages are safe to print. */
 void check_outcome(const struct diag *diag, bool succeeded);
 /* Requires valid UTF-8 with no control but newlines. */
 void check_printable(struct slice text);
+
+/* coverage.c, which only the libFuzzer program has */
+
+void coverage_choose(const char *target);
+/* Call it after each input. */
+void coverage_forget_the_rest(void);
 
 /* bundle.c: several files as one input, each under a line "==> PATH <==", as `tail -n +1` prints them. */
 
@@ -67,14 +69,14 @@ void mutate(struct text *text, struct dice *dice);
 
 /* profiles.c */
 
-target_function fuzz_reader, fuzz_detection, fuzz_tar, fuzz_views;
+target_function fuzz_reader, fuzz_probes, fuzz_detection, fuzz_tar, fuzz_views;
 /* Loads a file or a bundle just as it is. `block_size` is that of struct read_options. */
 struct profile *load_input(struct slice input, size_t block_size, struct diag *diag);
 
 /* views.c */
 
 /* Opens, walks and writes views of a profile, and frees it. */
-view_function exercise_views;
+void exercise_views(struct profile *profile, struct trial *trial);
 
 /* damage.c: each prints a line for every input that it makes of the sample. */
 

@@ -1,10 +1,11 @@
-/* The targets that load a whole profile: each reader, detection, tar, and the views. */
+/* The targets that take a whole profile: each reader, the probes, detection, tar, and the views. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "core/base/bytes.h"
 #include "core/base/checksum.h"
+#include "core/formats/load/detect.h"
 #include "core/formats/saved/layout.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -104,12 +105,28 @@ static void load_and_view(struct trial *trial, struct slice input, const char *f
     struct profile *profile = load(input, options, true, &diag);
     diag_free(&diag);
     if (profile)
-        trial->view(profile, trial);
+        exercise_views(profile, trial);
 }
 
 void fuzz_reader(struct trial *trial)
 {
     load_and_view(trial, trial->input, trial->target);
+}
+
+void fuzz_probes(struct trial *trial)
+{
+    struct diag diag = {0};
+    struct source_set *set = source_set_new(0);
+    REQUIRE(set != NULL);
+    struct source *source = source_from_memory(set, "input", trial->input, &diag);
+    struct source_head head = {0};
+    enum certainty certainty;
+    const bool is_known = source && source_read_head(source, &head, &diag) &&
+                          (detect_reader(&head, &certainty) || detect_refuse_unknown(&head, &diag));
+    check_outcome(&diag, is_known);
+    source_head_free(&head);
+    source_set_free(set);
+    diag_free(&diag);
 }
 
 void fuzz_detection(struct trial *trial)

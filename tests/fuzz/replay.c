@@ -23,7 +23,7 @@ static void try_mutants(const char *target, struct slice input, size_t count)
     for (size_t number = 0; number < count; number++) {
         struct text text = mutant(input, number);
         printf("%zu\n", number);
-        run_target(target, text_slice(&text), exercise_views, 1);
+        run_target(target, text_slice(&text), 1);
         text_free(&text);
     }
 }
@@ -43,7 +43,7 @@ static bool obey(int count, char **words, struct slice input)
         for (size_t i = 0; target_name(i); i++)
             puts(target_name(i));
     } else if (slice_is(command, "run") && count == 4) {
-        run_target(words[2], input, exercise_views, (unsigned)number);
+        run_target(words[2], input, (unsigned)number);
     } else if (slice_is(command, "mutate") && count == 4) {
         try_mutants(words[2], input, number);
     } else if (slice_is(command, "mutant") && count == 3) {

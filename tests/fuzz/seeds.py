@@ -74,6 +74,7 @@ def seeds_of(target: str) -> list[bytes]:
     run = {"run/a.folded": b"main;work 1\n", "run/b.folded": b"main;rest 2\n"}
     special = {
         "detection": [as_input(sample) for sample in samples("*/*")],
+        "probes": [path.read_bytes()[:1000] for path in samples("*/*") if path.is_file()],
         "views": [b"%d\n%s" % (index, as_input(sample)) for index, sample in enumerate(samples("*/*"))],
         "tar": [archive(run, dialect) for dialect in (tarfile.USTAR_FORMAT, tarfile.GNU_FORMAT, tarfile.PAX_FORMAT)],
         "json": [path.read_bytes() for path in samples("*/*.json")] + [b'["\\ud83d\\ude00\\n",-1.5e3,true,null]'],

@@ -19,7 +19,7 @@ static const struct {
 } targets[] = {
     {"detection", fuzz_detection}, {"tar", fuzz_tar},     {"json", fuzz_json},         {"xml", fuzz_xml},
     {"text", fuzz_text},           {"theme", fuzz_theme}, {"settings", fuzz_settings}, {"policy", fuzz_policy},
-    {"names", fuzz_names},         {"views", fuzz_views},
+    {"names", fuzz_names},         {"views", fuzz_views}, {"probes", fuzz_probes},
 };
 
 const char *target_name(size_t index)
@@ -58,11 +58,11 @@ static void on_time_passed(int number)
     abort();
 }
 
-void run_target(const char *name, struct slice input, view_function *view, unsigned rounds)
+void run_target(const char *name, struct slice input, unsigned rounds)
 {
     const uint32_t seed = checksum_add(0, input);
     limit_time(SECONDS_PER_INPUT + rounds / ROUNDS_PER_SECOND);
-    function_of(name)(&(struct trial){name, input, {seed}, view, rounds});
+    function_of(name)(&(struct trial){name, input, {seed}, rounds});
     limit_time(0);
 }
 

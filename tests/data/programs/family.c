@@ -66,6 +66,7 @@ static void hold_with_child(int shares_memory)
 {
     char *held = hold();
     await_polls(FEW_POLLS);
+    /* NOLINTNEXTLINE(clang-analyzer-security.insecureAPI.vfork): as shells do */
     if ((shares_memory ? vfork() : fork()) == 0) {
         memset(held, 2, size);
         await_polls(FEW_POLLS);

@@ -5,7 +5,7 @@ static volatile unsigned long harvest;
 
 #define WORK(rounds)                                                                                                   \
     for (unsigned long round = 0; round < (rounds); round++)                                                           \
-    harvest += harvest * round
+    (harvest += harvest * round)
 
 void weigh(void)
 {
