@@ -128,6 +128,7 @@ def test_separate_runs_become_threads_and_an_empty_file_is_skipped(tmp_path):
 
 def test_a_file_named_twice_counts_once():
     assert total(DATA / "folded" / "shop.folded", DATA / "folded" / "shop.folded") == 100
+    assert total("folded/shop.folded", ".//folded/./shop.folded", cwd=DATA) == 100
 
 
 def test_format_skips_detection_and_a_wrong_one_lists_all():

@@ -82,6 +82,7 @@ def test_format_skips_detection():
     ("--max-expansion=-1", "from 1 up"),
     ("--top", "needs a value"),
     ("--baseline=", "needs a value"),
+    ("--ignore=", "needs a value"),
     ("--csv=yes", "takes no value"),
     ("--csv --json", "only one"),
     ("--remap=old", "OLD=NEW"),

@@ -23,10 +23,16 @@ static bool set_flag(struct options *options, const struct option_entry *entry, 
 }
 
 /* An empty value is refused, so that an unset variable in a script cannot pass for the default. */
+static bool check_not_empty(const struct option_entry *entry, const char *value, struct diag *diag)
+{
+    return !value || *value ||
+           diag_usage(diag, "--%s needs a value: --%s=%s", entry->name, entry->name, entry->argument);
+}
+
 static bool set_text(struct options *options, const struct option_entry *entry, const char *value, struct diag *diag)
 {
-    if (value && !*value)
-        return diag_usage(diag, "--%s needs a value: --%s=%s", entry->name, entry->name, entry->argument);
+    if (!check_not_empty(entry, value, diag))
+        return false;
     *(const char **)field_of(options, entry) = value ? value : "";
     return true;
 }
@@ -43,6 +49,11 @@ static bool join_text(struct options *options, const struct option_entry *entry,
 static bool add_word(struct options *options, const struct option_entry *entry, const char *value, struct diag *diag)
 {
     return diag_allocated(diag, pool_append_word(&options->pool, field_of(options, entry), slice_of(value)));
+}
+
+static bool add_lens(struct options *options, const struct option_entry *entry, const char *value, struct diag *diag)
+{
+    return check_not_empty(entry, value, diag) && add_word(options, entry, value, diag);
 }
 
 static bool parse_count(const struct option_entry *entry, const char *value, uint64_t *count, struct diag *diag)
@@ -129,6 +140,7 @@ static bool add_remap(struct options *options, const struct option_entry *entry,
 #define JOINED(member) join_text, .field = FIELD(member)
 #define FLAG(member) set_flag, .field = FIELD(member)
 #define WORDS(member) add_word, .field = FIELD(member)
+#define LENS(member) add_lens, .field = FIELD(member)
 #define COUNT(member) set_count, .field = FIELD(member)
 
 /* clang-format off */
@@ -149,10 +161,10 @@ const struct option_entry option_table[] = {
 
     {"filter", "RE", "show only rows whose name matches; no figure changes", TEXT(state.filter),
      .section = "Lenses"},
-    {"focus", "RE", "keep only stacks through a match", WORDS(state.focus)},
-    {"ignore", "RE", "drop stacks through a match", WORDS(state.ignore)},
-    {"hide", "RE", "take matching frames out, and give their cost to the caller", WORDS(state.hide)},
-    {"only", "WHAT=NAME", "keep only the self cost of one group, such as module=libc.so.6", WORDS(state.only)},
+    {"focus", "RE", "keep only stacks through a match", LENS(state.focus)},
+    {"ignore", "RE", "drop stacks through a match", LENS(state.ignore)},
+    {"hide", "RE", "take matching frames out, and give their cost to the caller", LENS(state.hide)},
+    {"only", "WHAT=NAME", "keep only the self cost of one group, such as module=libc.so.6", LENS(state.only)},
     {"zoom", "A;B;C", "make that path the root", TEXT(state.zoom)},
     {"fold-recursion", NULL, "count a recursive run of frames as one", FLAG(state.fold_recursion)},
     {"invert", NULL, "draw the flame from its leaves", FLAG(state.invert)},

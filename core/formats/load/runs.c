@@ -116,9 +116,26 @@ static void add_named_file(struct source *file, const struct reader *forced, boo
     source_head_free(&head);
 }
 
+/* "./run//a" is "run/a". Links stay apart: the ranks of a run may be links to one file. */
+static uint32_t intern_path(struct strings *paths, struct slice path)
+{
+    struct text plain = {0};
+    text_append_string(&plain, slice_starts(path, "/") ? "/" : "./");
+    while (path.length) {
+        const struct slice part = slice_take_field(&path, '/');
+        if (part.length && !slice_is(part, ".")) {
+            text_append(&plain, part);
+            text_append_byte(&plain, '/');
+        }
+    }
+    const uint32_t id = plain.failed ? NO_ID : strings_intern(paths, text_slice(&plain));
+    text_free(&plain);
+    return id;
+}
+
 static bool is_new(const struct source *source, struct strings *seen, struct diag *diag)
 {
-    const uint32_t earlier_count = strings_count(seen), id = strings_intern(seen, slice_of(source->name));
+    const uint32_t earlier_count = strings_count(seen), id = intern_path(seen, slice_of(source->name));
     if (id < earlier_count)
         diag_warn(diag, (struct where){source->name, 0}, "is named more than once, and counts once");
     return diag_allocated(diag, id != NO_ID) && id >= earlier_count;
