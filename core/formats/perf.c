@@ -87,7 +87,9 @@ static enum certainty probe(const struct source_head *head)
         else
             other_lines += other_lines || !perf_is_prompt(trimmed);
     }
-    return (has_perf_header && other_lines == 0) || has_bare_headers(head->bytes) ? LINES_FIT : NOT_MINE;
+    /* Cleaning may take the padding away. But with carriage returns alone, the bytes would be one long line. */
+    const struct slice padded = slice_has(head->bytes, "\n") ? head->bytes : head->text;
+    return (has_perf_header && other_lines == 0) || has_bare_headers(padded) ? LINES_FIT : NOT_MINE;
 }
 
 static void read_block(struct piece *piece)

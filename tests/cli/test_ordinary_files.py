@@ -55,6 +55,10 @@ def test_latin_1_names_are_read_as_their_utf_8_twins(sample, tmp_path):
     assert results[0] == results[1]
 
 
+def test_a_table_with_carriage_returns_alone_is_not_taken_for_a_line_of_perf():
+    assert info("-", stdin=CHANGES["cr"]((DATA / "gprof" / "bsd.txt").read_text()))["format"] == "gprof"
+
+
 def test_the_lines_that_are_read_from_a_message_are_named():
     done = run("--csv", "-", stdin=CHANGES["fenced-in-issue"](SHOP))
     assert "only lines 4 to 7 are read" in done.err
