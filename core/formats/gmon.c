@@ -11,7 +11,7 @@ enum { IDENTIFYING_SIZE = 17 };
 static enum certainty probe(const struct source_head *head)
 {
     const struct slice version = slice_head(slice_from(head->bytes, strlen("gmon")), 4);
-    return slice_starts(head->bytes, "gmon") && slice_find_byte(version, '\0') != SLICE_NOT_FOUND ? SIGNATURE
+    return slice_starts(head->bytes, "gmon") && slice_find_byte(version, '\0') != SLICE_NOT_FOUND ? MAGIC_NUMBER
                                                                                                   : NOT_MINE;
 }
 

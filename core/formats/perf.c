@@ -74,7 +74,7 @@ static bool has_whole_header(struct slice text)
 static enum certainty probe(const struct source_head *head)
 {
     if (perf_is_data_file(head->bytes))
-        return SIGNATURE;
+        return MAGIC_NUMBER;
     size_t other_lines = 0;
     bool has_perf_header = false;
     struct slice rest = head->text;

@@ -17,6 +17,7 @@ enum certainty {
     STRUCTURE_FITS,  /* binary data with no signature that parses: pprof */
     JSON_KEYS_FIT,
     SIGNATURE,
+    MAGIC_NUMBER, /* of binary data, which may hold any text, and so another format's signature */
 };
 
 /* How a file relates to the others of its format that are opened with it. */

@@ -8,7 +8,7 @@
 
 static enum certainty probe(const struct source_head *head)
 {
-    return slice_starts(head->bytes, SAVED_MAGIC) ? SIGNATURE : NOT_MINE;
+    return slice_starts(head->bytes, SAVED_MAGIC) ? MAGIC_NUMBER : NOT_MINE;
 }
 
 static bool is_named_as_part(const struct source *file)

@@ -94,6 +94,7 @@ struct source *source_named(struct source_set *set, const char *path, struct dia
         return NULL;
     if (is_standard_input)
         source->name = source->base = standard_input;
+    source->is_named = true;
     source->is_folder = S_ISDIR(status.st_mode);
     source->is_pipe = !source->is_folder && !S_ISREG(status.st_mode);
     return !source->is_pipe || diag_allocated(diag, vector_push(&set->pipes, source)) ? source : NULL;
@@ -148,6 +149,12 @@ static struct stream *open_stored(const struct source *source, struct diag *diag
     if (fd < 0) {
         fail_with_errno(diag, source->name);
         return NULL;
+    }
+    /* The kernel's files claim to be regular and empty. Reading one may wait for ever, or take what it holds. */
+    struct stat status;
+    if (!source->is_named && fstat(fd, &status) == 0 && status.st_size == 0) {
+        close(fd);
+        return stream_from_memory(SLICE(""), source->name, diag);
     }
     return source->is_pipe ? stream_from_fd(fd, source->name, diag) : stream_from_file(fd, source->name, diag);
 }

@@ -11,7 +11,8 @@ struct source {
     const char *name; /* for messages: "run/profile.0.0.0", "run.tar/profile.0.0.0", "standard input" */
     const char *base; /* the last part of the name */
     bool is_folder;
-    bool is_pipe; /* can be opened only once */
+    bool is_pipe;  /* can be opened only once */
+    bool is_named; /* by the user, and not merely found */
 
     struct source_set *set;
     struct source_member *member; /* in an archive */

@@ -126,6 +126,14 @@ def test_separate_runs_become_threads_and_an_empty_file_is_skipped(tmp_path):
     assert "none: is empty" in run("--csv", *tmp_path.iterdir()).err
 
 
+def test_a_file_of_the_kernel_is_read_only_if_it_is_named(tmp_path):
+    """So that a search never waits for /proc/kmsg. This one would pass for folded stacks."""
+    (tmp_path / "shop.folded").write_text(TEXT)
+    (tmp_path / "statistics").symlink_to("/proc/vmstat")
+    assert total(tmp_path) == 100
+    assert "nr_free_pages" in figures("self", tmp_path / "statistics")
+
+
 def test_a_file_named_twice_counts_once():
     assert total(DATA / "folded" / "shop.folded", DATA / "folded" / "shop.folded") == 100
     assert total("folded/shop.folded", ".//folded/./shop.folded", cwd=DATA) == 100

@@ -30,3 +30,10 @@ def test_saved_functions_that_became_alike_add_up_and_save_again(tmp_path):
             stdin="f (/a/x.py:1) 5\nf (/b/x.py:1) 7\n")
     run("--save=both.ncprof", "first.ncprof", "second.ncprof", cwd=tmp_path)
     assert figures("self", "both.ncprof", cwd=tmp_path) == {"f": 24}
+
+
+def test_a_saved_file_is_not_taken_for_a_format_that_it_quotes(tmp_path):
+    name = "a\nheap profile: DUMP_DEEP_6\nb"
+    (tmp_path / name).write_text("main 3\n")
+    run("--save=saved.ncprof", name, cwd=tmp_path)
+    assert figures("self", "saved.ncprof", cwd=tmp_path) == {"main": 3}

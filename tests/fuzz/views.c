@@ -251,6 +251,8 @@ static void save_and_reopen(struct visit *self)
     if (written.length == 0 || self->profile->shard.count)
         return;
     struct profile *reopened = load_input(written, 0, &self->diag);
+    if (!reopened)
+        (void)fprintf(stderr, "%s\n", self->diag.error);
     REQUIRE(reopened != NULL);
     profile_free(reopened);
 }

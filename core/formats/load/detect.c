@@ -29,7 +29,8 @@ const struct reader *detect_reader(const struct source_head *head, enum certaint
     *certainty = NOT_MINE;
     if (mistake_by_signature(head) || detect_is_empty(head))
         return NULL;
-    for (const struct reader *const *reader = readers; *reader && *certainty < SIGNATURE; reader++) {
+    const enum certainty enough = slice_find_byte(head->bytes, '\0') == SLICE_NOT_FOUND ? SIGNATURE : MAGIC_NUMBER;
+    for (const struct reader *const *reader = readers; *reader && *certainty < enough; reader++) {
         const enum certainty claim = (*reader)->probe(head);
         if (claim > *certainty) {
             *certainty = claim;
