@@ -80,30 +80,59 @@ static void scatter_by_digit(struct keyed_ids from, struct keyed_ids to, size_t 
     }
 }
 
+/* By those bits of the keys alone. The result is in `items`. */
+static void sort_by_bits(struct keyed_ids items, struct keyed_ids spare, size_t count, uint64_t bits)
+{
+    struct keyed_ids from = items, to = spare;
+    while (bits) {
+        const unsigned shift = (unsigned)__builtin_ctzll(bits);
+        scatter_by_digit(from, to, count, shift);
+        bits &= ~((uint64_t)(DIGIT_VALUES - 1) << shift);
+        const struct keyed_ids sorted = to;
+        to = from;
+        from = sorted;
+    }
+    if (from.ids != items.ids) {
+        memcpy(items.ids, from.ids, count * sizeof *items.ids);
+        memcpy(items.keys, from.keys, count * sizeof *items.keys);
+    }
+}
+
+/* Sorts each run of keys that differ only in `low_bits`. */
+static void settle_ties(struct keyed_ids items, struct keyed_ids spare, size_t count, uint64_t low_bits,
+                        const uint64_t *key_of_id)
+{
+    enum { LONGEST_INSERTED = 64 };
+    for (size_t start = 0, end = 0; start < count; start = end) {
+        uint64_t varying_bits = 0;
+        for (; end < count && (items.keys[end] ^ items.keys[start]) <= low_bits; end++)
+            varying_bits |= items.keys[end] ^ items.keys[start];
+        if (varying_bits && end - start <= LONGEST_INSERTED)
+            insertion_sort(items.ids + start, end - start, (struct order){compare_keys, key_of_id});
+        else if (varying_bits)
+            sort_by_bits((struct keyed_ids){items.keys + start, items.ids + start}, spare, end - start, varying_bits);
+    }
+}
+
 bool sort_ids_by_key(uint32_t *ids, size_t count, const uint64_t *keys)
 {
-    enum { WORTH_A_RADIX_SORT = 512 };
+    enum { WORTH_A_RADIX_SORT = 512, LEADING_BITS = 3 * DIGIT_BITS };
     if (count < WORTH_A_RADIX_SORT)
         return sort_ids(ids, count, compare_keys, keys);
     uint64_t *room = memory_alloc(count, 2 * sizeof(uint64_t) + sizeof(uint32_t));
     if (!room)
         return false;
-    struct keyed_ids from = {room, ids}, to = {room + count, (uint32_t *)(room + 2 * count)};
+    const struct keyed_ids items = {room, ids}, spare = {room + count, (uint32_t *)(room + 2 * count)};
     uint64_t varying_bits = 0;
     for (size_t i = 0; i < count; i++) {
-        from.keys[i] = keys[ids[i]];
-        varying_bits |= from.keys[i] ^ from.keys[0];
+        items.keys[i] = keys[ids[i]];
+        varying_bits |= items.keys[i] ^ items.keys[0];
     }
-    while (varying_bits) {
-        const unsigned shift = (unsigned)__builtin_ctzll(varying_bits);
-        scatter_by_digit(from, to, count, shift);
-        varying_bits &= ~((uint64_t)(DIGIT_VALUES - 1) << shift);
-        const struct keyed_ids sorted = to;
-        to = from;
-        from = sorted;
-    }
-    if (from.ids != ids)
-        memcpy(ids, from.ids, count * sizeof *ids);
+    /* The leading bits of doubles leave few ties, so that half of the passes are spared. */
+    const uint64_t low_bits = UINT64_MAX >> __builtin_clzll(varying_bits | 1) >> LEADING_BITS;
+    sort_by_bits(items, spare, count, varying_bits & ~low_bits);
+    if (varying_bits & low_bits)
+        settle_ties(items, spare, count, low_bits, keys);
     memory_free(room);
     return true;
 }

@@ -16,6 +16,8 @@ enum {
     HEAP_LIMIT_KIB = 16 << 10,
 };
 
+static const char special_bytes[] = "\\^$.|?*+()[]{}";
+
 enum answer { NOT_ASKED, NO, YES };
 
 struct pattern {
@@ -25,6 +27,7 @@ struct pattern {
     pcre2_match_context *limits;
     pcre2_match_data *match;
     pcre2_jit_stack *jit_stack;
+    size_t whole_length; /* of the only names that it can match, or 0 */
     bool ran_away;
     VECTOR(uint8_t) answers; /* enum answer, by id */
 };
@@ -49,6 +52,22 @@ static bool has_capital(struct slice text)
         text = slice_from(text, character == '\\' ? 2 : length ? length : 1);
     }
     return false;
+}
+
+/* The usual lens is a whole name in ASCII, as pattern_quote() writes it. Most names then differ from it in length. */
+static size_t length_of_whole_name(struct slice text)
+{
+    slice_take(&text, "(?-i)");
+    if (!slice_take(&text, "^"))
+        return 0;
+    for (size_t length = 0; text.length; text = slice_from(text, 1), length++) {
+        if (slice_is(text, "$"))
+            return length;
+        const bool is_escaped = slice_take(&text, "\\");
+        if (text.length == 0 || (*text.data & 0x80) || is_escaped != (strchr(special_bytes, *text.data) != NULL))
+            break;
+    }
+    return 0;
 }
 
 static bool compile(struct pattern *pattern, size_t *error_offset, struct diag *diag)
@@ -97,6 +116,7 @@ struct pattern *pattern_new(const char *text, size_t *error_offset, struct diag 
     if (!diag_allocated(diag, pattern != NULL))
         return NULL;
     text_append(&pattern->text, slice_of(text));
+    pattern->whole_length = length_of_whole_name(slice_of(text));
     pattern->allocator = pcre_new_allocator();
     if (diag_allocated(diag, pattern->allocator && !pattern->text.failed) && compile(pattern, error_offset, diag) &&
         diag_allocated(diag, prepare_to_match(pattern)))
@@ -107,6 +127,8 @@ struct pattern *pattern_new(const char *text, size_t *error_offset, struct diag 
 
 bool pattern_matches(struct pattern *pattern, struct slice name, struct diag *diag)
 {
+    if (pattern->whole_length && name.length != pattern->whole_length)
+        return false;
     if (!pattern->ran_away) {
         const PCRE2_SPTR subject = (PCRE2_SPTR)(name.data ? name.data : "");
         const size_t steps = MIN(name.length, MOST_STEPS / STEPS_FOR_EACH_BYTE) * STEPS_FOR_EACH_BYTE;
@@ -170,7 +192,7 @@ void pattern_quote(struct slice name, struct text *out)
             text_format(out, "\\x%02x", (unsigned)byte);
             continue;
         }
-        if (strchr("\\^$.|?*+()[]{}", byte))
+        if (strchr(special_bytes, byte))
             text_append_byte(out, '\\');
         text_append_byte(out, byte);
     }

@@ -61,6 +61,9 @@ static void sorting_by_key_is_stable(void **state)
         for (uint32_t i = 0; i < count; i++) {
             ids[i] = i;
             values[i] = ((double)(next_random(&random) % 200) - 100) / 7;
+            /* Runs, short and long, that differ only in their last bits. */
+            values[i] = i % 3 ? values[i] : 1000;
+            values[i] *= 1 + (double)(next_random(&random) % 4) * 0x1p-50;
             keys[i] = sort_key_of_double(values[i]);
         }
         assert_true(sort_ids_by_key(ids, count, keys));

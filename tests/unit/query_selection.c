@@ -25,6 +25,9 @@ static void patterns_ignore_case_until_they_hold_a_capital(void **state)
     assert_true(matches("\\Sarse", "PARSE"));
     assert_true(matches("é", "CAFÉ"));
     assert_false(matches("É", "café"));
+    assert_true(matches("^a\\.b$", "A.b") && matches("^a.b$", "aéb") && matches("^a\\db$", "a1b"));
+    assert_true(matches("^a|bc$", "a") && matches("^a\\$", "a$ b") && matches("^é$", "É"));
+    assert_false(matches("^ab$", "abc") || matches("^ab$", "ac"));
     struct text quoted = {0};
     pattern_quote(SLICE("operator[](int*)\n"), &quoted);
     assert_true(matches(text_string(&quoted), "operator[](int*)\n"));

@@ -53,7 +53,7 @@ static branch_id find_child(struct table *table, branch_id parent, const char *n
         return NO_ID;
     const struct branch *branch = tree_branch(tree, parent);
     for (branch_id child = branch->first_child; child < branch->first_child + branch->child_count; child++)
-        if (table_item_has_key(table, tree_branch(tree, child)->item, name))
+        if (table_item_has_key(table, tree_branch(tree, child)->item, slice_of(name)))
             return child;
     return NO_ID;
 }

@@ -187,7 +187,7 @@ bool table_find_subject(struct table *table, struct diag *diag);
 bool table_subject_has(const struct table *table, item_id item);
 /* Appends what --function takes to mean just this item: its name, and "#2" if others have that name too. */
 void table_append_item_key(struct table *table, item_id item, struct text *out);
-bool table_item_has_key(struct table *table, item_id item, const char *key);
+bool table_item_has_key(struct table *table, item_id item, struct slice key);
 /* The first row of the subject; or else row 0, and why. */
 size_t table_subject_row(struct table *table, struct text *message);
 void table_describe_absent_subject(struct table *table, struct text *message);

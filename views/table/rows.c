@@ -91,7 +91,7 @@ static bool is_keyed_by_item(const struct table *table)
 }
 
 /* Names lie in memory in the order of their items. In the order of the rows, each would be a wait. */
-static size_t find_key_among_items(struct table *table, const char *key)
+static size_t find_key_among_items(struct table *table, struct slice key)
 {
     for (item_id item = 0; item < items_count(table->items); item++) {
         if (!table_item_has_key(table, item, key))
@@ -106,7 +106,7 @@ static size_t find_key_among_items(struct table *table, const char *key)
 static bool has_key(struct table *table, uint32_t entry, const char *key, struct text *scratch)
 {
     if (is_keyed_by_item(table))
-        return table_item_has_key(table, entry_item(table, entry), key);
+        return table_item_has_key(table, entry_item(table, entry), slice_of(key));
     text_truncate(scratch, 0);
     append_key(table, entry, scratch);
     return strcmp(text_string(scratch), key) == 0;
@@ -119,7 +119,7 @@ size_t table_find_key(struct table *table, const struct row_key *key)
     if (table_is_tree(table))
         return branches_find_key(table, key);
     if (is_keyed_by_item(table) && table->rows.count > items_count(table->items) / 2)
-        return find_key_among_items(table, key->name);
+        return find_key_among_items(table, slice_of(key->name));
     struct text scratch = {0};
     size_t row = 0;
     while (row < table->rows.count && !has_key(table, table->rows.items[row], key->name, &scratch))

@@ -93,12 +93,13 @@ void table_append_item_key(struct table *table, item_id item, struct text *out)
         text_format(out, "#%u", ordinal);
 }
 
-bool table_item_has_key(struct table *table, item_id item, const char *key)
+bool table_item_has_key(struct table *table, item_id item, struct slice key)
 {
     const struct slice name = items_name(table->items, item);
-    if (strncmp(key, name.data, name.length) != 0)
+    struct slice rest = slice_from(key, name.length);
+    /* The length alone rules out most names, which are then never fetched. */
+    if ((rest.length && *rest.data != '#') || !slice_equal(slice_head(key, name.length), name))
         return false;
-    struct slice rest = slice_of(key + name.length);
     uint64_t ordinal = 0;
     if (rest.length && !(slice_take(&rest, "#") && number_parse_u64(rest, &ordinal)))
         return false;
