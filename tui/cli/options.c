@@ -152,15 +152,14 @@ bool options_read_standard_input(const struct options *options)
     return false;
 }
 
-/* Freed blocks of this size or more go back to the system. */
-static void set_size_of_large_blocks(int size)
+/* Freed blocks of `large` bytes or more go back to the system, and so do smaller ones beyond `kept` bytes in all. */
+static void set_freeing(int large, int kept)
 {
 #ifdef __GLIBC__
-    enum { MOST_KEPT_OF_SMALLER_BLOCKS = 32 << 20 };
-    mallopt(M_MMAP_THRESHOLD, size);
-    mallopt(M_TRIM_THRESHOLD, MOST_KEPT_OF_SMALLER_BLOCKS);
+    mallopt(M_MMAP_THRESHOLD, large);
+    mallopt(M_TRIM_THRESHOLD, kept);
 #else
-    (void)size;
+    (void)large, (void)kept;
 #endif
 }
 
@@ -169,8 +168,9 @@ static void set_size_of_large_blocks(int size)
 struct workspace *options_load(struct options *options, struct choices *choices, struct diag *diag)
 {
     enum { LARGE_FOR_LOADING = 1 << 20, LARGE_FOR_QUERIES = 16 << 20 };
-    set_size_of_large_blocks(LARGE_FOR_LOADING);
+    enum { KEPT_FOR_LOADING = 32 << 20, KEPT_FOR_QUERIES = 128 << 20 };
+    set_freeing(LARGE_FOR_LOADING, KEPT_FOR_LOADING);
     struct workspace *workspace = workspace_load(options->inputs, &options->load, &options->pool, choices, diag);
-    set_size_of_large_blocks(LARGE_FOR_QUERIES);
+    set_freeing(LARGE_FOR_QUERIES, KEPT_FOR_QUERIES);
     return workspace;
 }
