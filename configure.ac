@@ -21,6 +21,7 @@ AC_PROG_RANLIB
 AC_SYS_LARGEFILE
 AC_SEARCH_LIBS([pthread_create], [pthread])
 AC_SEARCH_LIBS([exp], [m])
+AC_SEARCH_LIBS([timer_create], [rt])
 
 AC_MSG_CHECKING([for C11 with atomics])
 ncprof_cflags=$CFLAGS
@@ -119,8 +120,10 @@ AS_IF([test "$with_libdw" = no], [LIBS=$ncprof_libraries])
 NCPROF_OPTIONAL([libiberty], [LIBIBERTY], [libiberty/demangle.h demangle.h], [rust_demangle_callback], [iberty],
                 [demangling of Rust names])
 AS_IF([test "$with_libiberty" = no], [
-    AC_SEARCH_LIBS([__cxa_demangle], [supc++ stdc++],
-                   [AC_DEFINE([HAVE_CXA_DEMANGLE], [1], [Define to demangle with the C++ runtime.])])
+    AC_SEARCH_LIBS([__gcclibcxx_demangle_callback], [supc++ stdc++],
+                   [AC_DEFINE([HAVE_GCC_DEMANGLER], [1], [Define to demangle with GCC's static C++ runtime.])],
+                   [AC_SEARCH_LIBS([__cxa_demangle], [stdc++],
+                                   [AC_DEFINE([HAVE_CXA_DEMANGLE], [1], [Define to demangle with any C++ runtime.])])])
 ])
 
 AM_CONDITIONAL([CROSS_COMPILING], [test "$cross_compiling" = yes])

@@ -38,7 +38,8 @@ struct diag {
     uint64_t error_line;
     char error[DIAG_ERROR_SIZE]; /* fixed, so that running out of memory can be told too */
     VECTOR(struct warning) warnings;
-    bool partial; /* some of the input was cut off or unreadable, so figures may be too low */
+    bool partial;              /* some of the input was cut off or unreadable, so figures may be too low */
+    uint32_t demangling_ticks; /* the time that slow symbols have taken, which demangle() caps */
     struct arena arena;
     struct progress *progress; /* or NULL */
 };

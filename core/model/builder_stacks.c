@@ -81,7 +81,7 @@ static string_id readable_name(struct builder *builder, struct slice name)
         name = SLICE("[unknown]");
     if (*name.data == '_') {
         text_truncate(&builder->scratch, 0);
-        if (demangle(name, &builder->scratch))
+        if (demangle(name, &builder->scratch, builder->diag))
             name = text_slice(&builder->scratch);
         diag_allocated(builder->diag, !builder->scratch.failed);
     }

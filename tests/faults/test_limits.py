@@ -145,11 +145,37 @@ def test_a_claimed_count_costs_no_memory(case):
     assert "known format" not in done.err and (done.returncode == 0 or done.err)
 
 
-@pytest.mark.parametrize("symbol", [
-    "_RC1aIC1bFGzzzzzzzzz_EuE", "_ZN1acv" + "T_I" * 50 + "i" + "E" * 50 + "Ev",
-    "_Z1fIiEv" + ("PFv" + "RT_" * 33 + "1aIiE" * 19 + "E") * 20], ids=["lifetimes", "conversion", "templates"])
-def test_a_symbol_that_would_swamp_the_demangler_stays_as_it_is(symbol):
-    assert parse_csv(confined("-", stdin=f"{symbol} 1\n".encode()).out)[0]["function"] == symbol
+def doubling(depth, name="f", prefix=""):
+    """A function whose one parameter is p<p<...>, p<...>>, each level naming the one below it twice."""
+    def earlier(index):
+        return "S" + "".join("0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"[digit] for digit in divmod(index, 36)).lstrip("0") + "_"
+
+    levels = "".join(earlier(level) + "E" for level in range(1, depth))
+    return f"_Z{len(name)}{name}IJEEv{prefix}1pI{'S0_I' * (depth - 1)}iiE{levels}"
+
+
+SWAMPING = {
+    "lifetimes": "_RC1aIC1bFGzzzzzzzzz_EuE",
+    "conversion": "_ZN1acv" + "T_I" * 50 + "i" + "E" * 50 + "Ev",
+    "templates": "_Z1fIiEv" + ("PFv" + "RT_" * 33 + "1aIiE" * 19 + "E") * 20,
+    "output": doubling(60),
+    "search of a pack": doubling(60, prefix="Dp"),
+}
+
+
+@pytest.mark.parametrize("case", SWAMPING)
+def test_a_symbol_that_would_swamp_the_demangler_stays_as_it_is(case):
+    need_library("libiberty")
+    done = confined("-", stdin=f"{SWAMPING[case]} 2\n{doubling(12)} 1\n".encode())
+    swamping, sound = (row["function"] for row in parse_csv(done.out))
+    assert swamping == SWAMPING[case] and sound.count("p<int, int>") == 2**11 and not done.err
+
+
+def test_many_swamping_symbols_take_no_longer_than_a_few():
+    need_library("libiberty")
+    lines = "".join(f"{doubling(60, f'f{number}', 'Dp')} 1\n" for number in range(20000))
+    done = confined("-", stdin=lines.encode())
+    assert len(parse_csv(done.out)) == 20000 and "too long to demangle" in done.err
 
 
 def test_a_name_that_only_looks_like_many_lifetimes_is_demangled():

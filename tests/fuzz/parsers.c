@@ -199,8 +199,10 @@ void fuzz_names(struct trial *trial)
     static size_t (*const fitters[])(struct slice, struct display, size_t, struct text *) = {fit_text, fit_path,
                                                                                              fit_name};
     struct text name = {0}, shortened = {0}, fitted = {0};
-    if (!demangle(trial->input, &name))
+    struct diag diag = {0};
+    if (!demangle(trial->input, &name, &diag))
         utf8_append_repaired(&name, trial->input);
+    diag_free(&diag);
     short_name(text_slice(&name), &shortened);
     for (size_t i = 0; i < COUNT_OF(fitters); i++) {
         const struct display display = {.ascii = one_in(&trial->dice, 2)};

@@ -166,15 +166,16 @@ static void only_mangled_names_change(void **state)
 {
     (void)state;
     struct text out = {0};
-    assert_false(demangle(SLICE("f"), &out));
-    assert_false(demangle(SLICE("_Run"), &out));
-#if defined HAVE_LIBIBERTY || defined HAVE_CXA_DEMANGLE
-    assert_true(demangle(SLICE("_ZN4shop5priceEi@plt"), &out));
+    struct diag diag = {0};
+    assert_false(demangle(SLICE("f"), &out, &diag));
+    assert_false(demangle(SLICE("_Run"), &out, &diag));
+#if defined HAVE_LIBIBERTY || defined HAVE_GCC_DEMANGLER || defined HAVE_CXA_DEMANGLE
+    assert_true(demangle(SLICE("_ZN4shop5priceEi@plt"), &out, &diag));
     assert_string_equal(text_string(&out), "shop::price(int)@plt");
 #endif
 #ifdef HAVE_LIBIBERTY
     text_truncate(&out, 0);
-    assert_true(demangle(SLICE("_ZN4shop5price17h0123456789abcdefE"), &out));
+    assert_true(demangle(SLICE("_ZN4shop5price17h0123456789abcdefE"), &out, &diag));
     assert_string_equal(text_string(&out), "shop::price");
 #endif
     text_free(&out);

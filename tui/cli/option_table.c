@@ -194,7 +194,7 @@ const struct option_entry option_table[] = {
     {"policy", "FILE", "a dmprof policy, whose components become the rows", TEXT(load.read.policy)},
     {"remap", "OLD=NEW", "rewrite paths that start with OLD", .apply = add_remap},
     {"jobs", "N", "workers for loading; by default one for each CPU, at most 16", set_jobs, .letter = 'j'},
-    {"max-expansion", "N", "let compressed input expand to N times its size", COUNT(load.max_expansion)},
+    {"max-expansion", "N", "let compressed input expand N times, with a window of N MiB", COUNT(load.max_expansion)},
 
     {"tool", "NAME", "rss (the default), massif, callgrind, dhat or perf", TEXT(record.tool),
      .section = "Recording", .is_for_record = true},

@@ -152,10 +152,10 @@ static void offer_row(const struct lookup *lookup, uint64_t value, struct slice 
     diag_allocated(lookup->diag, !query->best.failed);
 }
 
-static void append_function_name(struct slice symbol, struct text *out)
+static void append_function_name(struct slice symbol, struct text *out, struct diag *diag)
 {
     struct text plain = {0};
-    dmprof_shorten_name(demangle(symbol, &plain) ? text_slice(&plain) : symbol, out);
+    dmprof_shorten_name(demangle(symbol, &plain, diag) ? text_slice(&plain) : symbol, out);
     out->failed |= plain.failed;
     text_free(&plain);
 }
@@ -182,7 +182,7 @@ static void search_listing(const struct lookup *lookup, const cJSON *entry, enum
             text_truncate(&answer, 0);
         const bool is_function = lookup->subject == OF_CODE && which == PLACE_NAME;
         if (is_function && query->best.length)
-            append_function_name(text_slice(&query->best), &answer);
+            append_function_name(text_slice(&query->best), &answer, lookup->diag);
         else
             text_append(&answer, text_slice(&query->best));
         text_free(&query->best);

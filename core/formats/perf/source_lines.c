@@ -88,16 +88,17 @@ bool perf_binaries_open(struct perf_binaries *binaries, const struct reading *re
     const struct symbol_search search = {.binary = reading->options->binary,
                                          .remaps = reading->options->remaps,
                                          .profile_path = source_disk_path(reading->files[0])};
+    binaries->diag = reading->diag;
     if (diag_allocated(reading->diag, mappings_index(&binaries->mappings) && mappings_index(&binaries->loaded)))
         binaries->symbolizer = symbolizer_new(&binaries->mappings, &search, reading->diag);
     return binaries->symbolizer != NULL;
 }
 
 /* perf leaves out parameters, and adds the suffixes of clones and versions that debug information lacks. */
-static bool is_named(const struct symbol_frame *found, struct slice symbol)
+static bool is_named(const struct symbol_frame *found, struct slice symbol, struct diag *diag)
 {
     struct text readable = {0};
-    if (!demangle(found->name, &readable))
+    if (!demangle(found->name, &readable, diag))
         text_append(&readable, found->name);
     struct slice stem = slice_head(symbol, slice_find_byte(symbol, '@'));
     stem = slice_head(stem, slice_find_byte(stem, '.'));
@@ -123,7 +124,7 @@ const struct symbol_frame *perf_binaries_find(struct perf_binaries *binaries, co
                                                        offset - (!is_leaf && offset > 0));
     /* The name must agree, which also rules out the versions of perf whose addresses are not offsets. */
     for (size_t i = frame->is_inlined; i < found.count && (i == 0 || frame->is_inlined); i++) {
-        if (found.items[i].line && is_named(&found.items[i], frame->symbol))
+        if (found.items[i].line && is_named(&found.items[i], frame->symbol, binaries->diag))
             return &found.items[i];
     }
     return NULL;

@@ -15,6 +15,7 @@ struct perf_binaries {
     struct mappings loaded; /* where processes had them, for the absolute addresses of samples without call chains */
     bool has_absolute_addresses;
     struct symbolizer *symbolizer;
+    struct diag *diag; /* that of the symbolizer */
 };
 
 /* Takes the build ids from the file's header; a file that has none, or a damaged table, gives fewer or none.

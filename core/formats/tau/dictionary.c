@@ -98,7 +98,7 @@ uint32_t tau_frame_name(struct tau_dictionary *dictionary, uint32_t frame)
         return known->name;
     struct slice name = spec_of(dictionary, frame, &(struct site_spec){0}).name;
     text_truncate(&dictionary->key, 0);
-    if (demangle(name, &dictionary->key))
+    if (demangle(name, &dictionary->key, dictionary->diag))
         name = text_slice(&dictionary->key);
     known->name = has_storage(dictionary) ? strings_intern(&dictionary->names, name) : NO_ID;
     return known->name != NO_ID ? known->name : out_of_memory(dictionary);
