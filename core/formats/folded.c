@@ -66,6 +66,8 @@ struct line_counts {
 
 static struct line_counts count_lines(struct slice text, bool is_whole, size_t most_lines)
 {
+    while (text.length && text.data[text.length - 1] == '\0') /* as a crash of the machine leaves a file */
+        text.length--;
     struct line_counts counts = {.is_binary = slice_find_byte(slice_head(text, 1024), '\0') != SLICE_NOT_FOUND};
     struct slice line;
     while (counts.lines < most_lines && slice_take_line(&text, &line) && (is_whole || text.length)) {

@@ -105,8 +105,10 @@ static bool read_file(struct gperftools_recording *recording, struct source *fil
     struct stream *stream = source_open(file, STREAM_BINARY, recording->diag);
     if (!stream)
         return false;
-    const struct slice head = stream_peek(stream, CPU_HEADER_BYTES);
-    if (!gperftools_is_cpu_profile(head) && !slice_starts(head, SYMBOLS_HEADING))
+    /* Binary samples may follow the symbols. */
+    const struct slice head = slice_head(stream_peek(stream, SOURCE_HEAD_SIZE), SOURCE_HEAD_SIZE);
+    const bool has_zeros = slice_find_byte(head, '\0') != SLICE_NOT_FOUND;
+    if (!gperftools_is_cpu_profile(head) && !(slice_starts(head, SYMBOLS_HEADING) && has_zeros))
         stream = stream_as_text(stream);
     const bool ok = stream && read_contents(recording, stream);
     stream_close(stream);

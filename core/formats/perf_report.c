@@ -26,8 +26,11 @@ static bool has_headings(struct slice rest)
     for (struct slice line; slice_take_line(&rest, &line);) {
         struct slice after = rest, next = {0};
         struct report_layout layout;
-        if (perf_report_may_be_heading(line) && slice_take_line(&after, &next) &&
-            perf_report_parse_layout(line, next, &layout))
+        if (!perf_report_may_be_heading(line))
+            continue;
+        while (next.length == 0 && slice_take_line(&after, &next))
+            continue;
+        if (perf_report_parse_layout(line, next, &layout))
             return true;
     }
     return false;
@@ -132,6 +135,8 @@ static bool read_bare_row(struct report_parser *parser, struct slice line)
 static bool read_line(struct report_parser *parser, struct slice line)
 {
     struct report_layout layout;
+    if (line.length == 0)
+        return true;
     if (parser->heading.length && perf_report_parse_layout(text_slice(&parser->heading), line, &layout) &&
         !start_table(parser, &layout))
         return false;

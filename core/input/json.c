@@ -194,6 +194,11 @@ bool json_string(struct json *json, struct slice *value)
     if (!next_is(json, JSON_STRING) || !scan_string(json, &string, &has_escapes))
         return false;
     take_value(json, string.length + 2);
+    if (slice_find_byte(string, '\n') != SLICE_NOT_FOUND) {
+        diag_warn(json->stream->diag, json_where(json),
+                  "a string runs over two lines; if the file was wrapped, one name may count as several");
+        json->line += slice_count_byte(string, '\n');
+    }
     if (has_escapes && !decode_string(json, &string))
         return false;
     *value = string;

@@ -23,7 +23,7 @@ typedef VECTOR(struct source *) source_list;
 
 enum stream_mode {
     STREAM_BINARY, /* gzip, zstd and xz are undone */
-    STREAM_TEXT,   /* so are UTF-16, a byte-order mark, CRLF, a terminal's colour codes and a mail's quoting */
+    STREAM_TEXT,   /* so are UTF-16, CRLF, colour codes, a log's marks, a mail's quoting and the like */
 };
 
 /* Sources may be looked up and listed from several workers at once.

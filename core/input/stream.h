@@ -66,8 +66,12 @@ static inline struct where stream_where(const struct stream *stream)
 struct stream stream_over(struct slice bytes, const char *name, struct diag *diag);
 /* A stream of what is read from `fd`, which it closes. NULL on failure. */
 struct stream *stream_from_fd(int fd, const char *name, struct diag *diag);
+/* Like stream_over(), but to be closed, and counting progress. */
+struct stream *stream_from_memory(struct slice bytes, const char *name, struct diag *diag);
 /* Wraps a stream so that it gives clean text (see STREAM_TEXT). Takes it over; NULL on failure. */
 struct stream *stream_as_text(struct stream *stream);
+/* The same, but it keeps a mail's quoting, an indent and prompts. */
+struct stream *stream_as_plain_text(struct stream *stream);
 /* Sends later failures to another diag. */
 void stream_redirect(struct stream *stream, struct diag *diag);
 /* Accepts NULL. */

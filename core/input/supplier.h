@@ -18,8 +18,6 @@ struct stream *stream_new(struct supplier *supplier, const char *name, struct di
 void *supplier_new(size_t size, struct supplier supplier);
 /* Like stream_from_fd(), for a regular file, which is never waited for. */
 struct stream *stream_from_file(int fd, const char *name, struct diag *diag);
-/* Like stream_over(), but to be closed, and counting progress. */
-struct stream *stream_from_memory(struct slice bytes, const char *name, struct diag *diag);
 /* Undoes the compression that the first bytes show, if any. Takes the stream over; NULL on failure. */
 struct stream *stream_decompressed(struct stream *stream, uint64_t max_expansion);
 

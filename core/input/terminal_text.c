@@ -63,36 +63,56 @@ static bool take_name(struct slice *text)
     return length > 0;
 }
 
-/* Whether this is all that stands before a prompt's sign: "ann@node7:~/run", "[root@node7 run]", "bash-5.2". */
+/* Whether this is all that stands before a prompt's sign: "ann@node7:~/run", "[root@node7 run]", "bash-5.2", "node7".
+ */
 static bool is_prompt_start(struct slice start, char sign)
 {
     struct slice environment;
     if (slice_starts(start, "("))
         slice_split(start, ") ", &environment, &start);
-    if (sign == '>')
-        return slice_take(&start, "PS ") && (slice_starts(start, "/") || slice_starts(slice_from(start, 1), ":\\"));
+    if (sign == '>' && slice_take(&start, "PS "))
+        return slice_starts(start, "/") || slice_starts(slice_from(start, 1), ":\\");
     if (slice_take(&start, "bash-") || slice_take(&start, "sh-"))
         return take_name(&start) && start.length == 0;
     const bool is_bracketed = slice_take(&start, "[");
-    if (!take_name(&start) || !slice_take(&start, "@") || !take_name(&start) || slice_has(start, ";"))
+    const bool is_host = sign == '%' && !is_bracketed && start.length && is_letter(*start.data);
+    if (!take_name(&start))
+        return false;
+    if (start.length == 0)
+        return is_host;
+    if (!slice_take(&start, "@") || !take_name(&start) || slice_has(start, ";"))
         return false;
     if (is_bracketed)
         return slice_ends(start, "]");
+    if (sign == '>' && (slice_starts(start, " ~") || slice_starts(start, " /")))
+        return true;
     return slice_starts(start, ":~") || slice_starts(start, ":/") || (sign == '%' && slice_ends(start, " "));
+}
+
+/* A short prompt may also be the name of a function, so a command must follow, and not a count or a location. */
+static bool is_command(struct slice text)
+{
+    return text.length == 0 || is_letter(*text.data) || is_one_of(*text.data, "./~");
 }
 
 bool terminal_prompt(struct slice line, struct slice *command)
 {
     line = slice_trim(line);
-    /* A lone "$" is also the name of a function, so a command must follow, and not a count or a location. */
-    if (slice_is(line, "$") || slice_starts(line, "$ ")) {
-        *command = slice_trim(slice_from(line, 1));
-        return command->length == 0 || is_letter(*command->data) || is_one_of(*command->data, "./~");
+    if (slice_is(line, "$") || slice_starts(line, "$ "))
+        return is_command(*command = slice_trim(slice_from(line, 1)));
+    /* After the arrows of zsh's themes, nothing tells the folder from the command. */
+    if (slice_starts(line, u8"\u279c ") || slice_starts(line, u8"\u276f ") || slice_is(line, u8"\u276f")) {
+        *command = slice_head(line, 0);
+        return !slice_has(line, ";");
     }
+    struct slice folder;
+    if (line.length && is_letter(*line.data) && slice_starts(slice_from(line, 1), ":\\"))
+        return slice_split(line, ">", &folder, command) && !slice_has(folder, "<") && is_command(*command);
     for (size_t at = 1; at < line.length && at < LONGEST_PROMPT; at++) {
         if (is_one_of(line.data[at], "$#%>") && (at + 1 == line.length || line.data[at + 1] == ' ')) {
             *command = slice_trim(slice_from(line, at + 1));
-            return is_prompt_start(slice_head(line, at), line.data[at]);
+            return is_prompt_start(slice_head(line, at), line.data[at]) &&
+                   (line.data[at] != '%' || is_command(*command));
         }
     }
     return false;

@@ -1,5 +1,7 @@
 """Files as people have them give the figures of the clean file, or a message that names the cause."""
+import gzip
 import os
+import quopri
 import random
 import re
 import shutil
@@ -7,7 +9,7 @@ import shutil
 import pytest
 
 from harness import CORPUS, DATA, LONG, SAMPLES, VIEWS, call, figures, info, need, parse_csv, run, sample_name
-from mishaps import CHANGES, changed_copy, encoded, files_of, is_text
+from mishaps import CHANGES, attached, changed_copy, encoded, files_of, is_text
 
 TEXT_SAMPLES = [sample for sample in SAMPLES if any(map(is_text, files_of(sample)))]
 SHOP = (DATA / "folded" / "shop.folded").read_text()
@@ -19,9 +21,7 @@ def some(items, count, seed):
 
 
 def applies(change, sample):
-    if "mail" in change or "issue" in change:
-        return sample.is_file()  # nobody pastes a folder
-    return not (change == "cr" and sample.suffix == ".raw")  # its lines may be followed by binary data
+    return sample.is_file() or not re.search("mail|issue", change)  # nobody pastes a folder
 
 
 @pytest.mark.parametrize("sample", TEXT_SAMPLES, ids=sample_name)
@@ -33,7 +33,7 @@ def test_a_changed_text_gives_the_same_figures(sample, tmp_path):
 
     views = ["flat", "tree", "timeline", "counters"] if LONG else ["flat"]
     clean = opened("clean", encoded)
-    for name in some(CHANGES, 6, sample.name):
+    for name in some(CHANGES, 8, sample.name):
         for before, after in zip(clean, opened(name, CHANGES[name]) if applies(name, sample) else clean):
             if name == "no-last-newline" and "cut off" in after.err:
                 continue  # in some formats it cannot be told from a cut
@@ -69,6 +69,78 @@ def test_the_lines_that_are_read_from_a_message_are_named():
     ("Tracing...\n\na;b 1\n\na;c 2\n a;d 4\n", 7), ("a;b 1\na;cut\n\na;c 2\na;d 4\n", 7)])
 def test_stacks_are_not_taken_for_prompts_or_prose(text, expected):
     assert float(info("-", stdin=text)["total"]) == expected
+
+
+def test_a_mail_gives_its_compressed_attachment_and_says_if_there_is_another(tmp_path):
+    profile = DATA / "massif" / "heaptrack.ms"
+    mail = attached(gzip.compress(profile.read_bytes()), "new.gz")
+    assert run("--csv", "-", stdin=mail.as_bytes()).out == run("--csv", profile).out
+    forwarded = attached(b"\x89PNG", "screen.png")
+    forwarded.add_attachment(mail)
+    forwarded.add_attachment(profile.read_bytes(), maintype="text", subtype="plain", filename="old")
+    done = run("--csv", "-", stdin=forwarded.as_bytes())
+    assert done.out == run("--csv", profile).out and "has 2 profiles, of which only new.gz is read" in done.err
+
+
+def test_a_mail_that_repeats_its_text_in_html_counts_once():
+    mail = attached(b"notes")
+    mail.get_body(("plain",)).set_content(SHOP, cte="quoted-printable")
+    mail.get_body(("html",)).set_content(f"<pre>\n{SHOP}</pre>", subtype="html")
+    assert figures("self", "-", stdin=mail.as_bytes()) == figures("self", "-", stdin=SHOP)
+
+
+def test_quoted_printable_text_needs_no_header():
+    profile = "events: Ir\nfl=a.c\nfn=main\n1 5\nfn=work\n2 7\n"
+    assert figures("self", "-", stdin=quopri.encodestring(profile.encode())) == {"main": 5, "work": 7}
+    assert figures("self", "-", stdin="mode=3D;a 1\nmode=3D;b 2\nmode=3D 4\n")["mode=3D"] == 4
+
+
+def test_a_wiki_s_unescaped_block_keeps_its_templates():
+    assert figures("self", "-", stdin="<pre>\nmain;sort<int> 3\nmain;sort<char> 4\n</pre>\n")["sort<int>"] == 3
+
+
+def test_a_page_that_is_cut_off_says_so():
+    assert "cut off inside a <pre>" in run("--csv", "-", stdin="<html><pre>main;a&lt;b&gt; 3\nmain;c 4\n").err
+
+
+def test_a_no_break_space_between_words_stays_in_its_name():
+    assert set(figures("self", "-", stdin="a\u00a0b;voil\u00e0 2\n")) == {"a\u00a0b", "voil\u00e0"}
+    assert figures("self", "-", stdin=b"\xa0\xa0main;a\xa02\n\xa0\xa0main;b\xa03\n") == {"main": 0, "a": 2, "b": 3}
+
+
+def test_the_lines_of_several_ranks_keep_their_labels():
+    assert figures("total", "-", stdin="[0] main;a 1\n[1] main;a 2\n") == {"a": 3, "[0] main": 1, "[1] main": 2}
+
+
+def test_stacks_that_end_in_the_zeros_of_a_crash_open_with_a_warning():
+    done = run("--csv", "-", stdin=SHOP + "\0" * 4000)
+    assert done.out == run("--csv", "-", stdin=SHOP).out and done.err
+
+
+MASSIF_TREE = """desc: (none)
+cmd: app
+time_unit: i
+snapshot=0
+time=0
+mem_heap_B=9
+heap_tree=peak
+n1: 9 (heap allocation functions) malloc/new/new[], --alloc-fns, etc.
+ n1: 9 0x1: grow(int, char) (a.c:1)
+  n0: 9 0x2: main (a.c:2)
+"""
+
+
+@pytest.mark.parametrize("text, cause", [
+    (MASSIF_TREE.replace("  n0", " n0"), ":10: the tree has lost its indentation"),
+    (MASSIF_TREE.replace("int, ", "int,\n"), ":10: skipped a stray line in a tree; if lines were wrapped"),
+    ("events: Ir\nfn=grow(int,\nchar)\n1 5\n", ":3: skipped a stray line; if lines were wrapped"),
+    ("ncalls tottime percall cumtime percall filename:lineno(function)\n1 0.5 0.5 0.5 0.5 a.py:1(f)\n"
+     "1 0.2 0.2 0.2 0.2\na.py:7(g)\n", ":3: skipped a row with no whole name"),
+    ('{"nodes":[{"id":1,"callFrame":{"functionName":"get\nsize"}}],"startTime":0,"endTime":9,"samples":[1],'
+     '"timeDeltas":[1]}', ":1: a string runs over two lines")],
+    ids=["squeezed", "massif", "callgrind", "pstats", "json"])
+def test_wrapped_or_squeezed_lines_are_named_as_the_cause(text, cause):
+    assert cause in run("--csv", "-", stdin=text).err
 
 
 def test_colours_in_a_line_longer_than_any_buffer():

@@ -76,6 +76,8 @@ PAST_A_LIMIT = {
     "marshal nesting": ("limit", lambda: sample("pstats/cprofile.prof")[:-1] + b"(\1\0\0\0" * DEEP),
     "callgrind metrics": ("is 64", lambda: b"events:" + b"".join(b" e%d" % i for i in range(2000)) + b"\nfn=a\n1 1\n"),
     "pprof metrics": ("1024", lambda: PPROF + field(1, b"\x08\x01\x10\x02") * 2000 + field(2, b"\x08\x01\x10\x01")),
+    "mail parts": ("of 1000", lambda: b"Content-Type: multipart/mixed; boundary=x\n\n" + b"--x\n\na;b 1\n" * DEEP),
+    "page size": ("64 MiB", lambda: b"<pre>" + b"a;b 1\n" * 11 * MIB),
     "json value": ("64 MiB", lambda: SPEEDSCOPE.replace(b'"a"', b'"%s"' % (b"a" * 140 * MIB)) % b"0"),
     "xml text": ("64 MiB", lambda: sample("memcheck/leaks.xml").replace(b"<fn>", b"<fn>" + b"a" * 140 * MIB, 1)),
 }

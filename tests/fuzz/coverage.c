@@ -28,6 +28,7 @@ static void append_own_code(const char *target, struct text *parts)
         const char *target, *parts;
     } scopes[] = {
         {"detection", "core/formats/load/ core/input/source"},
+        {"envelope", "core/formats/load/envelope core/input/mail core/input/web_page"},
         {"probes", "core/formats/"},
         {"tar", "core/input/tar core/input/source"},
         {"views", "core/query/ core/export/ views/"},

@@ -1,4 +1,5 @@
 """First inputs for each fuzz target, made from the samples, and the inputs that once found faults."""
+import base64
 import gzip
 import io
 import lzma
@@ -67,7 +68,20 @@ def text_seeds() -> list[bytes]:
     plain = text.encode()
     return [text.encode("utf-16"), text.encode("utf-16-be"), text.encode("utf-8-sig"), plain.replace(b"\n", b"\r\n"),
             b"\x1b[1;31ma\x1b[0m\x1b]0;title\x07 1\n", b"> a 1\n> b 2\n>\n> c 3\n", gzip.compress(plain, mtime=0),
-            lzma.compress(plain, preset=0), b"\x28\xb5\x2f\xfd\x20\x04\x21\x00\x00a 1\n"]
+            lzma.compress(plain, preset=0), b"\x28\xb5\x2f\xfd\x20\x04\x21\x00\x00a 1\n", text.encode("utf-32"),
+            b"\xc2\xa0 a 1\n\xa0b 2\n\x1a", b"[2026-03-03 09:15:02.5+01:00] a 1\n09:15:03 b 2\n", b"     1\ta 1\n",
+            b"[1,0]<stdout>:a 1\n[1,0]<stdout>:\n", b"ann@node7 ~> cat a\na 1\nC:\\run>type b\nnode7% "]
+
+
+def envelope_seeds() -> list[bytes]:
+    parts = [b"Content-Type: text/plain; format=flowed; delsp=yes\n\n> main;wo \n> rk 1\n-- \n",
+             b"Content-Type: text/html\nContent-Transfer-Encoding: quoted-printable\n\n<p id=3Da>x=\ny</p>\n",
+             b"Content-Type: message/rfc822\n\nContent-Type: multipart/mixed;\n boundary=in\n\n--in\n\na 1\n--in--\n",
+             b'Content-Disposition: attachment; filename="a.out"\nContent-Transfer-Encoding: base64\n\n' +
+             base64.encodebytes(b"events: Ir\nfn=main\n1 5\n")]
+    mail = b'From a\nContent-Type: multipart/mixed; boundary="=_"\n\n--=_\n' + b"--=_\n".join(parts) + b"--=_--\n"
+    return [mail, *parts, b"events: Ir\nfl=3Da.c\nfn=3D" + b"f" * 70 + b"=\ng\n1 5\n",
+            b"<html><pre class=a><code>a;b&lt;c&gt;&nbsp;1<br>a 2</code></pre><PRE>a;b<c> 3\n</PRE>"]
 
 
 def seeds_of(target: str) -> list[bytes]:
@@ -80,6 +94,7 @@ def seeds_of(target: str) -> list[bytes]:
         "json": [path.read_bytes() for path in samples("*/*.json")] + [b'["\\ud83d\\ude00\\n",-1.5e3,true,null]'],
         "xml": [path.read_bytes() for path in samples("*/*.xml")] + [b"<a id='&#x41;'><![CDATA[<]]><!-- c --></a>"],
         "text": text_seeds(),
+        "envelope": envelope_seeds(),
         "theme": [path.read_bytes() for path in sorted(ROOT.glob("themes/*.json"))],
         "settings": [b'{"theme": "light", "export": "json", "ascii": true, "whole_names": false, "pane": true}'],
         "policy": [POLICY.read_bytes()],

@@ -19,7 +19,7 @@ static const struct {
 } targets[] = {
     {"detection", fuzz_detection}, {"tar", fuzz_tar},     {"json", fuzz_json},         {"xml", fuzz_xml},
     {"text", fuzz_text},           {"theme", fuzz_theme}, {"settings", fuzz_settings}, {"policy", fuzz_policy},
-    {"names", fuzz_names},         {"views", fuzz_views}, {"probes", fuzz_probes},
+    {"names", fuzz_names},         {"views", fuzz_views}, {"probes", fuzz_probes},     {"envelope", fuzz_detection},
 };
 
 const char *target_name(size_t index)

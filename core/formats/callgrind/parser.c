@@ -203,6 +203,12 @@ static void skip_damaged_line(struct callgrind_parser *parser, const union token
     }
 }
 
+/* Neither a comment nor a key that a later version may add. */
+static bool is_stray(struct slice text)
+{
+    return text.length && *text.data != '#' && !slice_has(slice_take_word(&text), "=");
+}
+
 static void read_other_line(struct callgrind_parser *parser, const union token *line)
 {
     struct slice key, value;
@@ -216,6 +222,9 @@ static void read_other_line(struct callgrind_parser *parser, const union token *
     } else if (callgrind_split_header(text_of(line), &key, &value)) {
         callgrind_read_header(parser, key, value, where_of(parser, line));
         parser->awaits_cost = false;
+    } else if (parser->awaits_cost && is_stray(slice_trim(text_of(line)))) {
+        diag_warn(parser->diag, where_of(parser, line),
+                  "skipped a stray line; if lines were wrapped, the name above it is cut short");
     }
 }
 

@@ -22,6 +22,7 @@ struct go_parser {
 
     /* Of the record in hand. */
     bool is_open;
+    uint64_t harmless_empty_line;
     double figures[AMOUNT_COUNT];
     id_vector sites;
     struct text labels;   /* as Go prints them, or a goroutine's state */
@@ -125,6 +126,7 @@ static void close_record(struct go_parser *parser)
 static void open_record(struct go_parser *parser)
 {
     parser->is_open = true;
+    parser->harmless_empty_line = parser->stream->line + 1;
     parser->sites.count = 0;
     text_truncate(&parser->labels, 0);
     text_truncate(&parser->function, 0);
@@ -259,6 +261,17 @@ static void drop_cut_record(struct go_parser *parser)
                       "the profile is cut off in a stack, which is left out");
 }
 
+/* It ends a record, unless mail has put one after every line, which shows first under the record's heading. */
+static void read_empty_line(struct go_parser *parser)
+{
+    const uint64_t number = parser->stream->line;
+    const struct slice next = stream_peek(parser->stream, 1);
+    if (number == parser->harmless_empty_line && next.length && *next.data != '\n')
+        parser->harmless_empty_line = number + 2;
+    else
+        close_record(parser);
+}
+
 static void read_line(struct go_parser *parser, struct slice line)
 {
     struct stream *stream = parser->stream;
@@ -269,7 +282,7 @@ static void read_line(struct go_parser *parser, struct slice line)
         is_cut = false;
     }
     if (line.length == 0) {
-        close_record(parser);
+        read_empty_line(parser);
     } else if (is_cut && (parser->is_open || starts_record(line))) {
         drop_cut_record(parser);
     } else if (parser->kind == NOT_GO) {

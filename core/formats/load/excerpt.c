@@ -3,7 +3,7 @@
 
 #include "core/formats/load/detect.h"
 
-enum { MOST_PASSAGES_TRIED = 40 };
+enum { MOST_PASSAGES_TRIED = 40, MOST_STRAY_LINES = 4 };
 
 struct passage {
     struct slice rest; /* of the whole text, from the passage's first line */
@@ -90,31 +90,26 @@ static bool is_profile(struct passage *passage, const struct source *source, str
     return !census.prose && census.stacks_with_callers && census.stacks_with_callers == of_whole.stacks_with_callers;
 }
 
-/* Moves on to the next line that follows a gap or a fence, or has another margin. */
+/* Moves on to the next line that follows a gap or a fence, or has another margin, or may follow a login's banner. */
 static bool next_passage(struct passage *passage, bool is_first)
 {
     struct slice margin = margin_of(passage->rest), line;
     bool follows_gap = is_first;
+    const size_t started_after = passage->lines_before;
     for (struct slice rest = passage->rest; slice_take_line(&rest, &line); passage->rest = rest) {
         if (is_empty(line) || is_fence(line))
             follows_gap = true;
-        else if (follows_gap || !slice_equal(margin_of(line), margin))
+        else if (follows_gap || !slice_equal(margin_of(line), margin) ||
+                 (passage->lines_before > started_after && passage->lines_before <= MOST_STRAY_LINES))
             return true;
         passage->lines_before++;
     }
     return false;
 }
 
-struct source *excerpt_find(const struct source_head *head, struct diag *diag)
+static struct source *find_in(struct slice whole, const struct source_head *head, struct census census,
+                              struct diag *diag)
 {
-    /* The cleaned text may have lost the margins that tell the passages apart. */
-    const bool is_utf16 = slice_find_byte(head->bytes, '\0') != SLICE_NOT_FOUND;
-    const struct slice whole = is_utf16 ? head->text : head->bytes;
-    if (!head->is_whole || slice_find_byte(whole, '\0') != SLICE_NOT_FOUND)
-        return NULL;
-    const struct census census = count_lines(head->text);
-    if (census.prose == 0)
-        return NULL;
     struct passage passage = {.rest = whole};
     bool is_found = false;
     for (size_t tried = 0; !is_found && tried < MOST_PASSAGES_TRIED && next_passage(&passage, tried == 0); tried++)
@@ -129,4 +124,21 @@ struct source *excerpt_find(const struct source_head *head, struct diag *diag)
     }
     text_free(&passage.text);
     return excerpt;
+}
+
+struct source *excerpt_find(const struct source_head *head, struct diag *diag)
+{
+    if (!head->is_whole || slice_find_byte(head->text, '\0') != SLICE_NOT_FOUND)
+        return NULL;
+    const struct census census = count_lines(head->text);
+    if (census.prose == 0)
+        return NULL;
+    /* The cleaned text may have lost the margins that tell the passages apart. */
+    struct diag uncounted = {0};
+    struct stream *stream = stream_as_plain_text(stream_from_memory(head->bytes, head->source->name, &uncounted));
+    struct source *excerpt = stream ? find_in(stream_rest(stream), head, census, diag) : NULL;
+    stream_close(stream);
+    diag_absorb(diag, &uncounted, 0);
+    diag_free(&uncounted);
+    return diag_ok(diag) ? excerpt : NULL;
 }

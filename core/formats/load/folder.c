@@ -2,6 +2,7 @@
 #include "core/base/compare.h"
 #include "core/base/sort.h"
 #include "core/formats/load/detect.h"
+#include "core/formats/load/envelope.h"
 #include "core/formats/load/runs.h"
 
 /* A home folder must not take long: the search reads only so much, and goes deeper only while it has found nothing. */
@@ -44,7 +45,8 @@ static void probe_file(struct search *search, struct source *file, const struct 
     struct diag attempt = {.progress = search->diag->progress};
     struct source_head head;
     enum certainty certainty = NOT_MINE;
-    const struct reader *reader = source_read_head(file, &head, &attempt) ? detect_reader(&head, &certainty) : NULL;
+    const bool is_bare = source_read_head(file, &head, &attempt) && !envelope_fits(&head);
+    const struct reader *reader = is_bare ? detect_reader(&head, &certainty) : NULL;
     const bool is_stray = gatherer && (reader == gatherer || certainty == LAST_RESORT);
     if (reader && !is_stray && (!search->forced || reader == search->forced) && !source_head_is_archive(&head))
         runs_add_file(certainty == ONLY_TO_EXPLAIN ? &search->reports : &search->found, &head, reader, certainty,

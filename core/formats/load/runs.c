@@ -2,6 +2,7 @@
 #include "core/formats/load/runs.h"
 
 #include "core/formats/load/detect.h"
+#include "core/formats/load/envelope.h"
 #include "core/formats/load/excerpt.h"
 #include "core/formats/load/mistakes.h"
 
@@ -93,12 +94,19 @@ static void skip_empty_file(const struct source_head *head, struct diag *diag)
     diag_warn(diag, (struct where){head->source->name, 0}, "is empty, and was skipped");
 }
 
-/* Leaves an archive for the caller, as a folder. */
-static void add_named_file(struct source *file, const struct reader *forced, bool is_alone, struct runs *runs,
-                           struct diag *diag)
+/* Gives the file, or what it has inside if it is a mail or a web page. An archive is left for the caller, as a folder.
+ */
+static struct source *add_named_file(struct source *file, const struct reader *forced, bool is_alone, struct runs *runs,
+                                     struct diag *diag)
 {
     struct source_head head;
-    if (source_read_head(file, &head, diag)) {
+    struct source *inside =
+        source_read_head(file, &head, diag) && envelope_fits(&head) ? envelope_open(&head, diag) : NULL;
+    if (inside) {
+        source_head_free(&head);
+        source_read_head(file = inside, &head, diag);
+    }
+    if (diag_ok(diag)) {
         if (source_head_is_archive(&head))
             source_unpack_archive(file, diag);
         else if (mistake_is_program(&head) && !is_alone && runs->takes_program && !runs->program &&
@@ -114,6 +122,7 @@ static void add_named_file(struct source *file, const struct reader *forced, boo
             add_detected_file(&head, runs, diag);
     }
     source_head_free(&head);
+    return file;
 }
 
 /* "./run//a" is "run/a". Links stay apart: the ranks of a run may be links to one file. */
@@ -172,7 +181,7 @@ bool runs_find(const source_list *inputs, const struct reader *forced, struct ru
         if (!is_new(input, &seen, diag))
             continue;
         if (!input->is_folder)
-            add_named_file(input, forced, inputs->count == 1, runs, diag);
+            input = add_named_file(input, forced, inputs->count == 1, runs, diag);
         if (input->is_folder && diag_ok(diag))
             runs_find_in_folder(input, forced, runs, inputs->count == 1 ? choices : NULL, diag);
     }

@@ -30,7 +30,8 @@ struct block_parser {
     struct massif_snapshot snapshot;
     bool has_heap_size;
     bool tree_lacks_lines;
-    bool ends_in_rule; /* the latest line is the "#-----------" that stands above a snapshot, or under its number */
+    bool ends_in_rule;   /* the latest line is the "#-----------" that stands above a snapshot, or under its number */
+    uint64_t stray_line; /* the latest in this tree that is none of its lines, or 0 */
     size_t root_indent;
     VECTOR(struct open_line) open_lines; /* from the root down */
     id_vector path;                      /* their frames; the root's is not used */
@@ -127,6 +128,10 @@ static void read_tree_line(struct block_parser *parser, size_t indent, struct sl
         return;
     }
     opened.own_bytes = opened.bytes;
+    if (parser->stray_line && parser->section == IN_TREE)
+        diag_warn(parser->diag, (struct where){parser->stream->name, parser->stray_line},
+                  "skipped a stray line in a tree; if lines were wrapped, the name above it is cut short");
+    parser->stray_line = 0;
 
     uint32_t frame = NO_ID;
     if (parser->section == BEFORE_TREE) {
@@ -142,6 +147,9 @@ static void read_tree_line(struct block_parser *parser, size_t indent, struct sl
         close_lines(parser, indent - parser->root_indent);
         struct open_line *parent = &vector_last(&parser->open_lines);
         parent->own_bytes -= opened.bytes < parent->own_bytes ? opened.bytes : parent->own_bytes;
+        if (parent->missing_children == 0)
+            diag_warn_partial(parser->diag, stream_where(parser->stream),
+                              "the tree has lost its indentation, so callers count as the allocating functions");
         parent->missing_children -= parent->missing_children > 0;
         parent->has_children = true;
         frame = frame_of_label(parser, rest);
@@ -206,24 +214,27 @@ static void read_other_line(struct block_parser *parser, struct slice line)
         text_append(&block->command, line);
     } else if (parser->section == IN_FIGURES) {
         read_figure(parser, line);
+    } else if (parser->section == IN_TREE) {
+        parser->stray_line = parser->stream->line;
     }
 }
 
-/* Trees are deep, so blanks are a good part of a file. */
-static size_t count_indent(struct slice line)
+/* Gives its width. Trees are deep, so blanks are a good part of a file; an editor may have made tabs of them. */
+static size_t take_indent(struct slice *line)
 {
-    size_t indent = 0;
-    while (indent + 8 <= line.length && memcmp(line.data + indent, "        ", 8) == 0)
-        indent += 8;
-    while (indent < line.length && is_blank(line.data[indent]))
-        indent++;
-    return indent;
+    enum { TAB_WIDTH = 8 };
+    size_t width = 0;
+    while (slice_take(line, "        "))
+        width += TAB_WIDTH;
+    for (; line->length && is_blank(*line->data); *line = slice_from(*line, 1))
+        width += *line->data == '\t' ? TAB_WIDTH - width % TAB_WIDTH : 1;
+    return width;
 }
 
 static void read_line(struct block_parser *parser, struct slice line)
 {
-    const size_t indent = count_indent(line);
-    line = slice_trim_end(slice_from(line, indent));
+    const size_t indent = take_indent(&line);
+    line = slice_trim_end(line);
     if (line.length == 0)
         return;
     parser->ends_in_rule = slice_starts(line, "#---");

@@ -22,6 +22,7 @@ struct perf_scanner {
     size_t first_frame;      /* of the open sample */
     struct slice last_frame; /* the text of its latest frame; the whole block stays buffered */
     uint32_t last_command, last_event;
+    bool is_double_spaced;
     bool is_in_command_line; /* of the header, which is printed with any newlines that it has */
 };
 
@@ -61,7 +62,7 @@ static bool open_sample(struct perf_scanner *scanner, const struct perf_header *
 {
     struct perf_block *block = scanner->block;
     close_sample(scanner);
-    scanner->is_in_command_line = false;
+    scanner->is_in_command_line = scanner->is_double_spaced = false;
     if (header->is_side_record) {
         scanner->state = IN_SIDE_RECORD;
         return true;
@@ -154,13 +155,27 @@ static bool note_mapping(struct perf_block *block, struct slice line)
            strings_intern(&block->mappings, slice_from(record, slice_find_byte(record, '['))) != NO_ID;
 }
 
+/* Mail may put an empty line after every line. That shows first between a header and its frames. */
+static bool goes_on_after_empty_line(const struct perf_scanner *scanner)
+{
+    if (scanner->block->has_bare_headers ||
+        !(scanner->state == AFTER_HEADER || (scanner->state == IN_CALL_CHAIN && scanner->is_double_spaced)))
+        return false;
+    struct slice rest = slice_between(scanner->stream->cursor, scanner->stream->end);
+    const struct slice next = slice_take_field(&rest, '\n');
+    struct perf_header header;
+    return !starts_sample(next, true, &header) && (perf_is_frame(next) || perf_is_source_line(next));
+}
+
 /* False when memory runs out. */
 static bool read_line(struct perf_scanner *scanner, struct slice line)
 {
     const struct slice trimmed = slice_trim(line);
     struct perf_header header;
     if (trimmed.length == 0) {
-        close_sample(scanner);
+        scanner->is_double_spaced = goes_on_after_empty_line(scanner);
+        if (!scanner->is_double_spaced)
+            close_sample(scanner);
         return true;
     }
     if (perf_is_comment(trimmed)) {

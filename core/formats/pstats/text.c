@@ -225,6 +225,12 @@ static void write_arcs(const struct stats_text *stats)
 
 /* The whole text */
 
+static bool starts_with_figures(struct slice line)
+{
+    double calls, time;
+    return take_calls(&line, &calls) && take_time(&line, &time) && take_time(&line, &time);
+}
+
 /* False at the start of a second report. */
 static bool read_line(struct stats_text *stats, struct slice line)
 {
@@ -254,6 +260,9 @@ static bool read_line(struct stats_text *stats, struct slice line)
                (slice_has(line, "(") || is_digit(*slice_trim(line).data))) {
         diag_warn_partial(stats->stream->diag, stream_where(stats->stream),
                           "the report ends in the middle of this line");
+    } else if (stats->section != SECTION_NONE && starts_with_figures(line)) {
+        diag_warn_partial(stats->stream->diag, stream_where(stats->stream),
+                          "skipped a row with no whole name; its line may have been wrapped");
     }
     return true;
 }
