@@ -25,7 +25,7 @@ struct folded {
 
     struct strings frame_texts;
     id_vector site_of_text; /* NO_ID for a frame that is dropped */
-    struct slice previous;
+    struct slice previous, previous_with_thread;
     VECTOR(struct previous_frame) previous_frames;
 };
 
@@ -232,6 +232,12 @@ static void add_line(struct folded *self, struct slice line)
     }
     if (self->stream->line_is_unfinished && self->stream->is_truncated)
         return;
+    if (self->stream->line_is_unfinished && slice_equal(line, slice_head(self->previous_with_thread, line.length))) {
+        diag_warn_partial(self->stream->diag, stream_where(self->stream),
+                          "the last line is cut off in a name that has a number, and is left out");
+        return;
+    }
+    self->previous_with_thread = parts.stack;
     const struct scope scope = IN_THREAD(take_thread(self->builder, &parts.stack));
     const node_id node = node_of(self, parts.stack);
     builder_add(self->builder, scope, self->column, FACT_STACK, node, parts.value);

@@ -168,7 +168,7 @@ static void add_summary_row(struct opreport_table *table)
 /* A nested table starts with the names of its columns, each before a bar; or with as much of that as is left. */
 static bool starts_nested_table(const struct opreport_table *table, struct slice line)
 {
-    return table->layout.is_summary && opreport_indent(line) >= table->margin + OPREPORT_TAB_WIDTH &&
+    return table->layout.is_summary && opreport_indent(line) >= table->margin + LEAST_NESTED_SHIFT &&
            (table->stream->line_is_unfinished || slice_ends(slice_trim_end(line), "|"));
 }
 

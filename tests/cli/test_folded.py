@@ -69,5 +69,10 @@ def test_the_addresses_of_google_pprof_are_no_part_of_a_name():
     assert figures("self", "-", stdin="main<00000000000026f0>;sum<int> 3\n") == {"main": 0, "sum<int>": 3}
 
 
+def test_a_cut_in_the_number_of_a_process_is_no_count():
+    stacks = 'process 22419:"python3 a.py";main (a.py:1) 3\nprocess 224'
+    assert total("-", stdin=stacks) == 3 and "cut off" in run("-", stdin=stacks).err
+
+
 def test_a_comparison_that_is_cut_in_its_last_line_stays_one():
     assert figures("self", "--metric=after", "-", stdin="m;a 31 56\nm;b 10") == {"m": 0, "a": 56}

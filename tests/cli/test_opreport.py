@@ -104,6 +104,11 @@ def test_a_cut_call_graph_warns():
     assert "ends inside a block" in run("-", stdin=report).err
 
 
+def test_a_cut_in_a_nested_heading_gives_no_library_to_the_application():
+    report = "CPU_CLK_UNHALT...|\n  samples|      %|\n------------------\n       90 100.000 cider\n\tCPU_C"
+    assert figures("self", "-", stdin=report) == {"[no detail]": 90}
+
+
 def test_a_second_table_is_not_added():
     report = text("details.txt") * 2
     assert "second table" in run("-", stdin=report).err
