@@ -107,8 +107,8 @@ static bool read_file(struct gperftools_recording *recording, struct source *fil
         return false;
     /* Binary samples may follow the symbols. */
     const struct slice head = slice_head(stream_peek(stream, SOURCE_HEAD_SIZE), SOURCE_HEAD_SIZE);
-    const bool has_zeros = slice_find_byte(head, '\0') != SLICE_NOT_FOUND;
-    if (!gperftools_is_cpu_profile(head) && !(slice_starts(head, SYMBOLS_HEADING) && has_zeros))
+    if (!gperftools_is_cpu_profile(head) &&
+        !(slice_starts(head, SYMBOLS_HEADING) && slice_has(head, "\n--- profile\n")))
         stream = stream_as_text(stream);
     const bool ok = stream && read_contents(recording, stream);
     stream_close(stream);

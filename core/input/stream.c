@@ -2,6 +2,7 @@
 #include "core/input/stream.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <poll.h>
 #include <unistd.h>
 
@@ -18,10 +19,32 @@ static size_t buffered(const struct stream *stream)
     return (size_t)(stream->end - stream->cursor);
 }
 
+static void look_for_hole(struct stream *stream, struct slice bytes)
+{
+    if (stream->is_text && hole_search_take(&stream->holes, bytes))
+        diag_warn_partial(stream->diag, (struct where){stream->name, 0},
+                          "the text has a hole of zeros near byte %" PRIu64
+                          ", as a crash leaves; what stood there is lost",
+                          stream->holes.hole);
+}
+
+struct stream *stream_expect_text(struct stream *stream)
+{
+    if (!stream)
+        return NULL;
+    stream->is_text = true;
+    if (buffered(stream))
+        look_for_hole(stream, slice_between(stream->cursor, stream->end));
+    if (stream->is_drained)
+        look_for_hole(stream, (struct slice){0});
+    return stream;
+}
+
 static size_t supply(struct stream *stream, char *out, size_t room)
 {
     const size_t count =
         !stream->is_drained && diag_step(stream->diag, 0) ? stream->supplier->read(stream, out, room) : 0;
+    look_for_hole(stream, (struct slice){out, count});
     if (count == 0) {
         stream->is_drained = true;
         stream->is_truncated |= stream->supplier && stream->supplier->inner && stream->supplier->inner->is_truncated;

@@ -4,6 +4,7 @@
 #define NCPROF_INPUT_STREAM_H
 
 #include "core/base/diag.h"
+#include "core/input/holes.h"
 
 /* This many readable bytes follow any slice that a stream gives, so that a parser may load whole words. */
 enum { STREAM_PADDING = 64 };
@@ -21,6 +22,8 @@ struct stream {
     char *buffer;
     size_t capacity;
     struct supplier *supplier;
+    bool is_text;
+    struct hole_search holes;
 };
 
 bool stream_line_after_refill(struct stream *stream, struct slice *line);

@@ -18,6 +18,8 @@ struct stream *stream_new(struct supplier *supplier, const char *name, struct di
 void *supplier_new(size_t size, struct supplier supplier);
 /* Like stream_from_fd(), for a regular file, which is never waited for. */
 struct stream *stream_from_file(int fd, const char *name, struct diag *diag);
+/* From what is buffered on, a hole of zeros gets a warning. Accepts NULL, and gives the stream back. */
+struct stream *stream_expect_text(struct stream *stream);
 /* Undoes the compression that the first bytes show, if any. Takes the stream over; NULL on failure. */
 struct stream *stream_decompressed(struct stream *stream, uint64_t max_expansion);
 

@@ -95,5 +95,5 @@ struct stream *stream_as_text(struct stream *stream)
     if ((head.length && (is_blank(*head.data) || *head.data == '>')) || slice_has(head, "\n>"))
         find_line_prefix(head, &paste);
     const bool is_bare = !paste.is_quoted && !paste.is_session && !*paste.indent;
-    return is_bare ? stream : stream_rewritten(stream, &paste.rewriter, sizeof paste);
+    return stream_expect_text(is_bare ? stream : stream_rewritten(stream, &paste.rewriter, sizeof paste));
 }

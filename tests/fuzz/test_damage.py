@@ -1,12 +1,13 @@
 """Every sample, cut short: a refusal, or a warning and no figure above the whole file's. The exceptions are listed."""
 import gzip
 import re
+import struct
 import tarfile
 
 import pytest
 
 import seeds
-from harness import LONG, SAMPLES, run, sample_name
+from harness import LONG, SAMPLES, info, run, sample_name
 from replay import replay
 
 SPARSENESS = 1 if LONG else 16
@@ -74,6 +75,29 @@ def test_compression_shows_every_cut(sample):
     for outcome, _, length, figure in cuts(gzip.compress(sample.read_bytes(), mtime=0), 1 if LONG else 16):
         may_grow = outcome == "larger and warned" and is_listed(MAY_GROW, sample_name(sample), figure)
         assert outcome in ("refused", "warned", "same") or may_grow, (length, figure)
+
+
+@pytest.mark.parametrize("sample", [sample for sample in SAMPLES if sample.is_file() and 0 not in sample.read_bytes()],
+                         ids=sample_name)
+def test_a_hole_of_zeros_in_a_text_is_told(sample):
+    content = sample.read_bytes()
+    middle = len(content) // 2
+    for damaged in content[:middle] + bytes(256) + content[middle:], content[:middle] + bytes(32):
+        done = run("--csv", "--format", info(sample)["format"], "-", stdin=damaged, status=None)
+        assert done.returncode == 1 or "hole of zeros" in done.err
+
+
+@pytest.mark.parametrize("start", [(96 << 10) - 100, (4 << 20) + 1])
+def test_a_hole_is_found_in_any_part_of_a_large_text(start, tmp_path):
+    text = b"main;work 1\n" * 400_000
+    (tmp_path / "holed").write_bytes(text[:start] + bytes(256) + text[start:])
+    assert f"hole of zeros near byte {start}," in run("--csv", tmp_path / "holed").err
+    assert "hole" not in run("--csv", "-", stdin=text[:start] + bytes(255) + text[start:]).err
+
+
+def test_zeros_are_no_samples_of_a_cpu_profile():
+    records = struct.pack("<8Q", 0, 3, 0, 10000, 0, 5, 1, 0x10) + bytes(64)
+    assert "damaged" in run("--csv", "-", stdin=b"--- symbol\n0x10 main\n---\n--- profile\n" + records).err
 
 
 def test_an_archive_shows_every_cut():

@@ -45,7 +45,7 @@ static enum record_end read_record(struct gperftools_recording *recording, struc
     if (bytes.rest.length == 0)
         return AT_END_OF_FILE;
     const uint64_t count = bytes_uint(&bytes, word), depth = bytes_uint(&bytes, word);
-    if (bytes.overrun || depth > LIMIT_STACK_DEPTH)
+    if (bytes.overrun || (count == 0 && depth == 0) || depth > LIMIT_STACK_DEPTH)
         return IN_BROKEN_RECORD;
     const size_t size = (2 + depth) * word;
     bytes.rest = stream_peek(stream, size);
