@@ -99,11 +99,13 @@ static void append_expanded(struct text *out, struct slice line)
     text_append_byte(out, '\n');
 }
 
-static bool read_lines(struct source_data *source, const struct workspace *workspace)
+static bool read_lines(struct source_data *source, struct workspace *workspace)
 {
     struct text raw = {0};
     source->is_read = source->file.length && source_file_find(workspace, source->file, &source->path) &&
                       source_file_read(text_string(&source->path), &raw);
+    if (source->is_read)
+        workspace_note_read(workspace, text_string(&source->path));
     struct slice rest = source->is_read ? text_slice(&raw) : (struct slice){0}, line;
     slice_take(&rest, "\xef\xbb\xbf");
     while (slice_take_line(&rest, &line))

@@ -165,21 +165,22 @@ const struct namesakes *workspace_namesakes(struct workspace *workspace, const s
     return namesakes_update(namesakes) ? namesakes : NULL;
 }
 
-static bool is_file(const char *path, const char *input)
+void workspace_note_read(struct workspace *workspace, const char *path)
 {
-    return input && output_is_file(path, input);
+    text_append(&workspace->paths_read, (struct slice){path, strlen(path) + 1});
 }
 
 bool workspace_reads(const struct workspace *workspace, const char *path)
 {
     const struct read_options *read = &workspace->options->read;
-    if (!is_file(path, path))
+    if (!output_has_old_file(path))
         return false;
     /* If the list is incomplete for want of memory, any file may have been read. */
-    bool reads = workspace->paths_read.failed || is_file(path, read->binary) || is_file(path, read->policy);
+    bool reads =
+        workspace->paths_read.failed || output_is_file(path, read->binary) || output_is_file(path, read->policy);
     for (size_t i = 0; i < workspace->inputs.count && !reads; i++)
-        reads = is_file(path, workspace->inputs.items[i]);
+        reads = output_is_file(path, workspace->inputs.items[i]);
     for (struct slice rest = text_slice(&workspace->paths_read); rest.length && !reads;)
-        reads = is_file(path, slice_take_field(&rest, '\0').data);
+        reads = output_is_file(path, slice_take_field(&rest, '\0').data);
     return reads;
 }

@@ -25,6 +25,8 @@ bool workspace_add_warnings(struct workspace *workspace, const struct diag *from
 const struct diag *workspace_warnings(const struct workspace *workspace);
 /* Whether writing to `path` would replace a file that was read for the profile or a baseline. */
 bool workspace_reads(const struct workspace *workspace, const char *path);
+/* Makes a file that a view has read count as an input. */
+void workspace_note_read(struct workspace *workspace, const char *path);
 
 /* The query for the state's baseline, which it loads if need be. It belongs to the workspace. */
 struct query *workspace_query(struct workspace *workspace, const struct view_state *state, struct diag *diag);

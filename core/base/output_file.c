@@ -116,6 +116,20 @@ static void release(struct output_file *file)
     file->stream = NULL;
 }
 
+/* Such a file may have been read for its symbols, or run for a recording, and no result is ever one. */
+static bool is_program(const char *path)
+{
+    struct stat status;
+    char magic[sizeof "\177ELF"] = "";
+    const bool is_file = stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0;
+    const int descriptor = is_file ? open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC) : -1;
+    if (descriptor < 0)
+        return false;
+    const bool is_elf = read(descriptor, magic, sizeof magic - 1) > 0 && strcmp(magic, "\177ELF") == 0;
+    (void)close(descriptor);
+    return is_elf;
+}
+
 struct output_file output_borrow(FILE *stream, const char *name)
 {
     return (struct output_file){.stream = stream, .name = name, .is_borrowed = true};
@@ -130,6 +144,8 @@ bool output_open(struct output_file *file, const char *path, struct diag *diag)
     *file = (struct output_file){.name = path};
     if (!*path)
         return diag_fail(diag, NOWHERE, "the name of the file to write is empty");
+    if (is_program(path))
+        return diag_fail(diag, (struct where){path, 0}, "is a program or a library, and ncprof never writes over one");
     const int descriptor = open_descriptor(file, path);
     if (descriptor >= 0 && (file->stream = fdopen(descriptor, "w")))
         return true;
@@ -174,10 +190,46 @@ bool output_close(struct output_file *file, struct diag *diag)
     return diag_ok(diag);
 }
 
+bool output_can_be_opened(const char *path, struct diag *diag)
+{
+    struct stat status;
+    struct output_file file;
+    if (!path || (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode)))
+        return true; /* opening a pipe or a device acts on it */
+    if (!output_open(&file, path, diag))
+        return false;
+    if (!file.is_borrowed)
+        (void)fclose(file.stream);
+    release(&file);
+    return true;
+}
+
+/* An empty standard output has nothing to lose, and is the usual kind. */
+static bool find_old_file(const char *path, struct stat *status)
+{
+    const bool exists = path && strcmp(path, "-") != 0 ? stat(path, status) == 0
+                                                       : fstat(STDOUT_FILENO, status) == 0 && status->st_size > 0;
+    return exists && S_ISREG(status->st_mode);
+}
+
+bool output_has_old_file(const char *path)
+{
+    return find_old_file(path, &(struct stat){0});
+}
+
 bool output_is_file(const char *path, const char *input)
 {
     struct stat written, read;
-    if (stat(path, &written) != 0 || (strcmp(input, "-") == 0 ? fstat(STDIN_FILENO, &read) : stat(input, &read)) != 0)
+    return input && find_old_file(path, &written) &&
+           (strcmp(input, "-") == 0 ? fstat(STDIN_FILENO, &read) : stat(input, &read)) == 0 &&
+           written.st_dev == read.st_dev && written.st_ino == read.st_ino;
+}
+
+bool output_is_within(const char *path, const char *folder)
+{
+    char real_path[PATH_MAX], real_folder[PATH_MAX];
+    if (!path || !folder || !output_has_old_file(path) || !realpath(path, real_path) || !realpath(folder, real_folder))
         return false;
-    return S_ISREG(written.st_mode) && written.st_dev == read.st_dev && written.st_ino == read.st_ino;
+    struct slice rest = slice_of(real_path);
+    return slice_take(&rest, real_folder) && slice_starts(rest, "/");
 }

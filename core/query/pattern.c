@@ -11,6 +11,7 @@ enum {
     STEPS_FOR_EACH_BYTE = 1000,
     FEWEST_STEPS = 200000,
     MOST_STEPS = 100000000,
+    NAMES_BETWEEN_LOOKS = 32,
     JIT_STACK_START = 32 << 10,
     JIT_STACK_LIMIT = 4 << 20,
     HEAP_LIMIT_KIB = 16 << 10,
@@ -28,6 +29,7 @@ struct pattern {
     pcre2_match_data *match;
     pcre2_jit_stack *jit_stack;
     size_t whole_length; /* of the only names that it can match, or 0 */
+    uint32_t names_tried;
     bool ran_away;
     VECTOR(uint8_t) answers; /* enum answer, by id */
 };
@@ -128,6 +130,10 @@ struct pattern *pattern_new(const char *text, size_t *error_offset, struct diag 
 bool pattern_matches(struct pattern *pattern, struct slice name, struct diag *diag)
 {
     if (pattern->whole_length && name.length != pattern->whole_length)
+        return false;
+    /* Each name may take a little less than the limit. */
+    if (diag->failure == FAILURE_CANCELLED ||
+        (++pattern->names_tried % NAMES_BETWEEN_LOOKS == 0 && !diag_step(diag, 0)))
         return false;
     if (!pattern->ran_away) {
         const PCRE2_SPTR subject = (PCRE2_SPTR)(name.data ? name.data : "");

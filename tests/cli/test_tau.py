@@ -176,6 +176,13 @@ def test_metadata_is_kept_for_each_thread(tmp_path):
     assert figures("calls", tmp_path) == {"f": 5}
 
 
+def test_a_run_beside_another_profile_is_offered_by_its_files(tmp_path):
+    shutil.copytree(TAU / "metrics", tmp_path / "run")
+    run("--save=run/all.ncprof", "run", cwd=tmp_path)
+    assert "  run/MULTI__*\n" in run("run", cwd=tmp_path, status=2).err
+    assert rows(*tmp_path.glob("run/MULTI__*")) == rows(TAU / "metrics")
+
+
 def test_a_folder_is_read_by_its_first_kind_of_file(tmp_path):
     names = ["dump.0.0.0", "profile.-1.0.0", "profile.10.0.0", "profile.2.0.0"]
     for cost, name in enumerate(names):

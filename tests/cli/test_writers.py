@@ -48,6 +48,7 @@ def test_a_name_is_never_a_formula(start):
     assert rows("-", stdin=profile)[0]["function"] == f"'{start}SUM(A1)"
     assert run("--tsv", "-", stdin=profile).out.splitlines()[1].startswith(f"'{start}SUM(A1)\t")
     assert json.loads(run("--json", "-", stdin=profile).out)["rows"][0]["function"] == f"{start}SUM(A1)"
+    assert f'\n"a;{start}SUM(A1)",' in run("--csv", "-", stdin=named(f"a;{start}SUM(A1)")).out
 
 
 def test_awkward_names_survive():

@@ -132,6 +132,56 @@ def test_no_file_of_an_input_is_replaced(sample, tmp_path):
         assert file.read_bytes() == before
 
 
+def refused(*arguments, kept, folder, **options):
+    before = (folder / kept).read_bytes()
+    assert "never writes over" in run(*arguments, cwd=folder, status=1, **options).err.replace("will not write", "never writes")
+    assert (folder / kept).read_bytes() == before
+
+
+def test_a_source_file_that_was_read_is_not_replaced(tmp_path):
+    (tmp_path / "a.c").write_text("int main() {}\n")
+    refused("--view=source", "-o", "a.c", "-", stdin="events: Ir\nfl=a.c\nfn=main\n1 8\n", kept="a.c", folder=tmp_path)
+
+
+def test_a_program_is_not_replaced(tmp_path):
+    shutil.copy(need("true"), tmp_path / "program")
+    refused("--save=program", "-", stdin="a;b 1\n", kept="program", folder=tmp_path)
+
+
+@pytest.mark.parametrize("kept, arguments", [
+    ("job.sh", ["--save=job.sh", "--", "./job.sh"]), ("job.sh", ["-o", "job.sh", "--", "sh", "job.sh"]),
+    ("policy", ["--policy=policy", "--save=policy", "--", "./job.sh"]),
+    ("old/profile.0.0.0", ["--baseline=old", "--save=old/profile.0.0.0", "--", "./job.sh"])])
+def test_a_recording_replaces_none_of_its_inputs(kept, arguments, tmp_path):
+    shutil.copytree(DATA / "tau" / "stacks", tmp_path / "old")
+    shutil.copy(DATA / "dmprof" / "policy.json", tmp_path / "policy")
+    (tmp_path / "job.sh").write_text("#!/bin/sh\ntouch ran\n")
+    (tmp_path / "job.sh").chmod(0o755)
+    refused("record", *arguments, kept=kept, folder=tmp_path)
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_recording_does_not_start_if_its_view_has_nowhere_to_go(tmp_path):
+    assert "cannot write" in run("record", "-o", "absent/view.csv", "--", "touch", "ran", cwd=tmp_path, status=1).err
+    assert not os.listdir(tmp_path)
+
+
+def test_a_shard_does_not_replace_the_part_that_it_reads(tmp_path):
+    for index in 0, 1:
+        run(f"--shard={index}/2", "--save=parts", DATA / "tau" / "metrics", cwd=tmp_path)
+    parts = [f"parts/{name}" for name in sorted(os.listdir(tmp_path / "parts"))]
+    refused("--shard=0/2", "--save=parts", *parts, kept=parts[0], folder=tmp_path)
+
+
+@pytest.mark.parametrize("option", ["--csv", "--convert=folded"])
+def test_no_result_is_appended_to_an_input_or_put_over_the_saved_file(option, tmp_path):
+    (tmp_path / "stacks").write_text("a;b 1\n")
+    with open(tmp_path / "stacks", "a") as output:
+        assert subprocess.run([NCPROF, option, "stacks"], cwd=tmp_path, stdout=output, timeout=60).returncode == 1
+    assert "same file" in run("--save=both", "-o", "./both", option, "stacks", cwd=tmp_path, status=2).err
+    assert figures("self", tmp_path / "both") == figures("self", tmp_path / "stacks") == {"b": 1, "a": 0}
+
+
 def keep_changing(file, original, process, numbers):
     with open(file, "r+b", buffering=0) as changed:
         while process.poll() is None:

@@ -1,5 +1,6 @@
 """Export, the clipboard, the editor and reloading."""
 import base64
+import os
 import re
 import shlex
 
@@ -59,6 +60,11 @@ def test_a_failed_export_gives_the_cause_and_keeps_the_prompt(browse, folder):
     screen = browse("many.folded").press("e", "C-a", "absent/", "Enter").see("No such file", "Write to: absent/")
     screen.press("C-e", "C-u", "many.f", "Tab", "Enter", "Enter").see("input", "Write to: many.folded")
     assert (folder / "many.folded").read_text() == before
+
+
+def test_an_export_does_not_wait_for_the_reader_of_a_pipe(browse, folder):
+    os.mkfifo(folder / "pipe")
+    browse("many.folded").press("e", "C-u", "pipe", "Enter").see("pipe is a pipe; name a file")
 
 
 def copied(terminal, keys):

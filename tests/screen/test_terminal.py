@@ -52,6 +52,42 @@ def test_later_work_can_be_stopped(slow_baseline):
     screen.press("C-c").see("Stopped").press("Escape", "j").on("step_001")
 
 
+@pytest.mark.parametrize("key", "/&f")
+def test_a_pattern_that_is_slow_on_every_name_can_be_stopped(wire, folder, key):
+    (folder / "slow").write_text("".join(f"{'a' * 22}{index}! 1\n" for index in range(200000)))
+    terminal = wire("slow")
+    terminal.expect(b"Self")
+    terminal.send(f"{key}\x15^(a|aa)+\\d*$\r").expect(rb"\^C")
+    terminal.send("\x03").expect(b"Stopped")
+
+
+EDITOR = """trap 'echo told to end; exit' TERM; trap 'echo got a signal' QUIT INT; echo editing
+while [ ! -e done ]; do sleep 0.05; done
+"""
+
+
+def test_keys_that_signal_are_the_editor_s_alone(wire, folder):
+    (folder / "edit").write_text(EDITOR)
+    terminal = wire("shop", env={"EDITOR": "sh edit"}, prepare=lambda: resource.setrlimit(resource.RLIMIT_CORE, (0, 0)))
+    terminal.expect(b"Self")
+    terminal.send("v").expect(b"editing")
+    for key in "\x03\x1c":
+        terminal.send(key).expect(b"got a signal")
+    (folder / "done").touch()
+    terminal.expect(b"Self")
+    assert b"status" not in terminal.settle() and terminal.send("q").status() == 0
+
+
+def test_a_signal_ends_the_editor_first(wire, folder):
+    (folder / "edit").write_text("stty raw; " + EDITOR)
+    terminal = wire("shop", env={"EDITOR": "sh edit"})
+    terminal.expect(b"Self")
+    terminal.send("v").expect(b"editing")
+    wait_until(lambda: process_state(terminal.process.pid) == "S", lambda: "never waits")
+    terminal.process.terminate()
+    assert terminal.status() == -signal.SIGTERM and termios.tcgetattr(terminal.master) == terminal.modes
+
+
 def test_a_stop_that_comes_after_the_work_does_not_quit(slow_baseline):
     screen, writer = slow_baseline
     writer.write("main;step_000 7\n")
@@ -116,7 +152,7 @@ def test_repaint(browse):
     screen.see("a broadcast").press("C-l").see("hash_key", without="a broadcast")
 
 
-@pytest.mark.parametrize("name", ["TERM", "INT", "QUIT", "HUP", "ABRT", "SEGV", "BUS", "USR1"])
+@pytest.mark.parametrize("name", ["TERM", "INT", "QUIT", "HUP", "ABRT", "SEGV", "BUS", "USR1", "PROF", "PWR", "RTMIN"])
 def test_signals_restore_the_terminal(wire, name):
     terminal = wire("shop", prepare=lambda: resource.setrlimit(resource.RLIMIT_CORE, (0, 0)))
     terminal.expect(b"Self")

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "core/base/number.h"
+#include "core/base/process.h"
 #include "core/export/convert.h"
 #include "core/export/save.h"
 #include "core/record/record.h"
@@ -19,12 +20,17 @@ static bool is_standard_output(const char *path)
     return !path || strcmp(path, "-") == 0;
 }
 
-/* `workspace` is NULL where no input can be at that path. */
+static bool refuse_input(const char *path, struct diag *diag)
+{
+    return diag_fail(diag, (struct where){path ? path : "standard output", 0},
+                     "is an input, and ncprof never writes over one");
+}
+
 static bool open_result(struct output_file *file, const char *path, bool is_binary, const struct workspace *workspace,
                         struct diag *diag)
 {
-    if (!is_standard_output(path) && workspace && workspace_reads(workspace, path))
-        return diag_fail(diag, (struct where){path, 0}, "is an input, and ncprof never writes over one");
+    if (workspace_reads(workspace, path))
+        return refuse_input(path, diag);
     if (!output_open(file, path, diag))
         return false;
     if (!is_binary || !isatty(fileno(file->stream)))
@@ -64,6 +70,9 @@ bool actions_write(const struct options *options, struct workspace *workspace, s
     const bool is_saved = options->record.is_wanted && options->inputs.items[0] == options->save;
     if (options->save && !is_saved && diag_ok(diag))
         save(workspace_profile(workspace), options->save, options, workspace, diag);
+    if (!is_standard_output(options->save) && !is_standard_output(options->output) &&
+        output_is_file(options->output, options->save))
+        diag_usage(diag, "--save and --output name the same file, which now holds the saved profile");
     if (converter && diag_ok(diag))
         write_conversion(converter, options, workspace, diag);
     return diag_ok(diag);
@@ -116,13 +125,14 @@ static bool make_parts_folder(const struct options *options, struct diag *diag)
     return true;
 }
 
-static void save_part(const struct options *options, const struct profile *profile, struct diag *diag)
+static void save_part(const struct options *options, const struct workspace *workspace, struct diag *diag)
 {
+    const struct profile *profile = workspace_profile(workspace);
     struct text path = {0};
     text_format(&path, "%s%s", options->save, slice_ends(slice_of(options->save), "/") ? "" : "/");
     save_name_part(profile->shard, &path);
     if (diag_allocated(diag, !path.failed))
-        save(profile, text_string(&path), options, NULL, diag);
+        save(profile, text_string(&path), options, workspace, diag);
     text_free(&path);
     report_warnings(&profile->diag);
 }
@@ -134,11 +144,10 @@ enum exit_status actions_shard(struct options *options)
         diag_usage(&diag, "--shard only saves a part; open the folder of parts for views and conversions");
     if (diag_ok(&diag) && find_shard(options->shard, &options->load.shard, &diag) &&
         make_parts_folder(options, &diag)) {
-        struct profile *profile =
-            load_profile(options->inputs.items, options->inputs.count, &options->load, NULL, &diag);
-        if (profile)
-            save_part(options, profile, &diag);
-        profile_free(profile);
+        struct workspace *workspace = options_load(options, NULL, &diag);
+        if (workspace)
+            save_part(options, workspace, &diag);
+        workspace_free(workspace);
     }
     const enum exit_status status = diag_ok(&diag) ? EXIT_DONE : report_failure(&diag);
     diag_free(&diag);
@@ -164,6 +173,23 @@ static enum exit_status open_recording(struct options *options, const struct rec
     return wants_browser ? (enum exit_status)browser_run(options) : batch_run(options);
 }
 
+static bool check_result_path(const struct options *options, const char *path, struct diag *diag)
+{
+    if (is_standard_output(path))
+        return true;
+    const char *baseline = options->state.baseline;
+    if (output_is_file(path, baseline) || output_is_within(path, baseline))
+        return diag_fail(diag, (struct where){path, 0}, "is the baseline, and ncprof never writes over an input");
+    struct text program = {0};
+    bool is_input = output_is_file(path, options->load.read.policy) ||
+                    (process_find_program(options->record.command[0], &program) && output_is_file(path, program.data));
+    diag_allocated(diag, !program.failed);
+    text_free(&program);
+    for (char *const *word = options->record.command + 1; *word; word++)
+        is_input |= output_is_file(path, *word);
+    return is_input ? refuse_input(path, diag) : diag_ok(diag) && output_can_be_opened(path, diag);
+}
+
 /* What can be found wrong now must not wait for the end of a long run. */
 static bool check_before_recording(const struct options *options, struct diag *diag)
 {
@@ -172,10 +198,7 @@ static bool check_before_recording(const struct options *options, struct diag *d
         return false;
     if (baseline && strcmp(baseline, "-") != 0 && access(baseline, R_OK) != 0)
         return diag_fail(diag, (struct where){baseline, 0}, "%s", strerror(errno));
-    if (baseline && options->save && output_is_file(options->save, baseline))
-        return diag_fail(diag, (struct where){options->save, 0},
-                         "is the baseline, and ncprof never writes over an input");
-    return true;
+    return check_result_path(options, options->save, diag) && check_result_path(options, options->output, diag);
 }
 
 static bool can_be_read_back(const char *path)

@@ -42,9 +42,11 @@ static bool write_file(struct session *session, const char *typed, const char *p
 {
     struct prompt *prompt = &session->prompt;
     struct stat status;
+    const bool exists = stat(path, &status) == 0;
+    if (exists && S_ISFIFO(status.st_mode)) /* no key would be heard until its reader had taken all */
+        return diag_usage(&session->diag, "%s is a pipe; name a file", typed);
     /* An input, or anything but a regular file, gets the writer's own answer. */
-    if (!prompt->awaits_consent && stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
-        !workspace_reads(session->workspace, path)) {
+    if (!prompt->awaits_consent && exists && S_ISREG(status.st_mode) && !workspace_reads(session->workspace, path)) {
         text_free(&prompt->note);
         text_format(&prompt->note, "Replace %s?", typed);
         prompt->awaits_consent = !prompt->note.failed;

@@ -2,11 +2,10 @@
 #include "tui/terminal/editor.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "core/base/process.h"
+#include "tui/terminal/signals.h"
 
 enum { STATUS_NOT_FOUND = 127 };
 
@@ -18,13 +17,10 @@ static const char *editor_command(void)
     return editor && *editor ? editor : NULL;
 }
 
-/* ^Z in the editor has to stop this program too, or the shell would never get the terminal. */
-static void wait_for(struct process *editor)
+/* With no shell in between, signals and the exit status are the editor's own. */
+static bool is_one_command(const char *editor)
 {
-    struct sigaction ours;
-    sigaction(SIGTSTP, &(struct sigaction){.sa_handler = SIG_DFL}, &ours);
-    process_wait(editor);
-    sigaction(SIGTSTP, &ours, NULL);
+    return !strpbrk(editor, ";&|(){}!\n") && strcspn(editor, "=") >= strcspn(editor, " ");
 }
 
 static bool run(struct terminal *terminal, const char *editor, const char *const arguments[], struct diag *diag)
@@ -36,7 +32,7 @@ static bool run(struct terminal *terminal, const char *editor, const char *const
     terminal_lend(terminal);
     const bool has_started = process_start(&process, &spec) == PROCESS_STARTED;
     if (has_started)
-        wait_for(&process);
+        signals_wait_for_guest(&process);
     terminal_reclaim(terminal);
     if (!has_started)
         return diag_fail(diag, NOWHERE, "Cannot run %s: %s", editor, strerror(process.error_number));
@@ -57,7 +53,8 @@ bool editor_open(struct terminal *terminal, const char *path, uint32_t line, str
         return diag_fail(diag, NOWHERE, "Cannot open %s: not a regular file", path);
 
     struct arena arena = {0};
-    const char *script = arena_format(&arena, "%s +%u \"$1\"", editor, line ? line : 1);
+    const char *script =
+        arena_format(&arena, "%s%s +%u \"$1\"", is_one_command(editor) ? "exec " : "", editor, line ? line : 1);
     /* "./" keeps a name that starts with '-' or '+' from being an option or a command. */
     const char *file = arena_format(&arena, "%s%s", path[0] == '/' ? "" : "./", path);
     const char *const arguments[] = {"/bin/sh", "-c", script, "sh", file, NULL};

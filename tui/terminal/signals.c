@@ -6,33 +6,17 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
-#include "core/base/memory.h"
+enum { RESCUE_MILLISECONDS = 500, RESCUE_SEQUENCE_SIZE = 256, HANDLER_STACK_SIZE = 64 << 10 };
 
-enum { FATAL = 0, RESCUE_MILLISECONDS = 500, RESCUE_SEQUENCE_SIZE = 256, HANDLER_STACK_SIZE = 64 << 10 };
-
-/* SIGPIPE and SIGXFSZ are not here: main() makes them fail the write instead. */
-static const struct {
-    int number;
-    unsigned notice;
-} handled[] = {
-    {SIGWINCH, NOTICE_RESIZE}, {SIGINT, NOTICE_INTERRUPT},
-    {SIGTSTP, NOTICE_SUSPEND}, {SIGCONT, NOTICE_CONTINUE},
-    {SIGHUP, FATAL},           {SIGTERM, FATAL},
-    {SIGQUIT, FATAL},          {SIGABRT, FATAL},
-    {SIGSEGV, FATAL},          {SIGBUS, FATAL},
-    {SIGFPE, FATAL},           {SIGILL, FATAL},
-    {SIGTRAP, FATAL},          {SIGSYS, FATAL},
-    {SIGALRM, FATAL},          {SIGUSR1, FATAL},
-    {SIGUSR2, FATAL},          {SIGXCPU, FATAL},
-    {SIGVTALRM, FATAL},
-};
-
-static struct sigaction previous[COUNT_OF(handled)];
+static struct sigaction previous[NSIG];
+static sigset_t handled;
 static int wake_pipe[2] = {-1, -1};
 static atomic_uint notices;
 static struct progress *interruptible;
+static _Atomic pid_t guest;
 
 static struct {
     atomic_bool is_armed;
@@ -42,12 +26,25 @@ static struct {
     size_t length;
 } rescue;
 
-static size_t index_of(int number)
+static unsigned notice_of(int number)
 {
-    size_t index = 0;
-    while (handled[index].number != number)
-        index++;
-    return index;
+    return number == SIGWINCH  ? NOTICE_RESIZE
+           : number == SIGINT  ? NOTICE_INTERRUPT
+           : number == SIGTSTP ? NOTICE_SUSPEND
+           : number == SIGCONT ? NOTICE_CONTINUE
+                               : 0;
+}
+
+static bool is_fault(int number)
+{
+    return number == SIGSEGV || number == SIGBUS || number == SIGFPE || number == SIGILL || number == SIGABRT;
+}
+
+/* A signal that is ignored or has a handler, as SIGPIPE has from main(), ends nothing. A fault ends it in any case. */
+static bool would_end_program(int number, const struct sigaction *action)
+{
+    const bool is_harmless = number == SIGCHLD || number == SIGURG || number == SIGTTIN || number == SIGTTOU;
+    return !is_harmless && (action->sa_handler == SIG_DFL || (is_fault(number) && action->sa_handler != SIG_IGN));
 }
 
 /* A handler can do nothing about a write that fails. */
@@ -60,7 +57,7 @@ static void write_regardless(int descriptor, const char *bytes, size_t length)
 static void on_notice(int number)
 {
     const int saved_errno = errno;
-    atomic_fetch_or(&notices, handled[index_of(number)].notice);
+    atomic_fetch_or(&notices, notice_of(number));
     if (number == SIGINT)
         atomic_store(&interruptible->cancelled, true);
     write_regardless(wake_pipe[1], "", 1);
@@ -77,11 +74,25 @@ static void restore_terminal(void)
         write_regardless(STDOUT_FILENO, rescue.sequence, rescue.length);
 }
 
+/* It puts the terminal back itself, which must happen before the shell has it again. */
+static void end_guest(void)
+{
+    enum { LOOKS = 100, MILLISECONDS_BETWEEN_LOOKS = 10 };
+    const pid_t process = atomic_exchange(&guest, 0);
+    if (process == 0 || waitpid(process, NULL, WNOHANG) != 0)
+        return;
+    kill(process, SIGTERM);
+    for (int look = 0; look < LOOKS && waitpid(process, NULL, WNOHANG) == 0; look++)
+        poll(NULL, 0, MILLISECONDS_BETWEEN_LOOKS);
+    tcsetattr(rescue.terminal, TCSANOW, &rescue.modes);
+}
+
 static void on_fatal(int number, siginfo_t *details, void *context)
 {
     (void)context;
+    end_guest();
     restore_terminal();
-    sigaction(number, &previous[index_of(number)], NULL);
+    sigaction(number, &previous[number], NULL);
     /* A real fault comes again by itself, with the address that a debugger or sanitizer wants. */
     const bool repeats = (number == SIGSEGV || number == SIGBUS) && details->si_code > 0;
     if (!repeats)
@@ -104,25 +115,28 @@ int signals_install(struct progress *work)
         return -1;
     interruptible = work;
     provide_handler_stack();
-    for (size_t i = 0; i < COUNT_OF(handled); i++) {
-        const int number = handled[i].number;
-        sigaction(number, NULL, &previous[i]);
-        if (handled[i].notice == FATAL && previous[i].sa_handler == SIG_IGN)
+    sigemptyset(&handled);
+    for (int number = 1; number < NSIG; number++) {
+        if (sigaction(number, NULL, &previous[number]) != 0 ||
+            !(notice_of(number) || would_end_program(number, &previous[number])))
             continue;
         struct sigaction action = {.sa_sigaction = on_fatal, .sa_flags = SA_SIGINFO | SA_ONSTACK};
         /* SIGINT has to break off a read from a silent pipe. */
-        if (handled[i].notice != FATAL)
+        if (notice_of(number))
             action = (struct sigaction){.sa_handler = on_notice, .sa_flags = number == SIGINT ? 0 : SA_RESTART};
         sigemptyset(&action.sa_mask);
-        sigaction(number, &action, NULL);
+        if (sigaction(number, &action, NULL) == 0)
+            sigaddset(&handled, number);
     }
     return wake_pipe[0];
 }
 
 void signals_remove(void)
 {
-    for (size_t i = 0; i < COUNT_OF(handled); i++)
-        sigaction(handled[i].number, &previous[i], NULL);
+    for (int number = 1; number < NSIG; number++) {
+        if (sigismember(&handled, number) == 1)
+            sigaction(number, &previous[number], NULL);
+    }
     close(wake_pipe[0]);
     close(wake_pipe[1]);
 }
@@ -148,6 +162,19 @@ void signals_arm_rescue(int terminal, const struct termios *modes, struct slice 
 void signals_disarm_rescue(void)
 {
     atomic_store(&rescue.is_armed, false);
+}
+
+void signals_wait_for_guest(struct process *process)
+{
+    /* ^Z there has to stop this program too, or the shell would never get the terminal. ^\ is meant for it alone. */
+    struct sigaction on_stop, on_quit;
+    sigaction(SIGTSTP, &(struct sigaction){.sa_handler = SIG_DFL}, &on_stop);
+    sigaction(SIGQUIT, &(struct sigaction){.sa_handler = SIG_IGN}, &on_quit);
+    guest = process->pid;
+    process_wait(process);
+    guest = 0;
+    sigaction(SIGQUIT, &on_quit, NULL);
+    sigaction(SIGTSTP, &on_stop, NULL);
 }
 
 void signals_stop_job(void)

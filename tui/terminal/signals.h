@@ -4,6 +4,7 @@
 
 #include <termios.h>
 
+#include "core/base/process.h"
 #include "core/base/progress.h"
 #include "core/base/slice.h"
 
@@ -18,6 +19,9 @@ unsigned signals_take_notices(void);
 /* From now on a fatal signal writes `sequence` to standard output and gives `terminal` these modes. */
 void signals_arm_rescue(int terminal, const struct termios *modes, struct slice sequence);
 void signals_disarm_rescue(void);
+
+/* Waits for a program that has the terminal. A fatal signal meanwhile ends that program first. */
+void signals_wait_for_guest(struct process *process);
 
 /* Stops the job, and returns when it is continued. */
 void signals_stop_job(void);

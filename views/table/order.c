@@ -190,8 +190,10 @@ static bool item_matches(const struct table *table, struct pattern *pattern, ite
     if (pattern != table->search || !vector_extend(&scratch->search_answers, (size_t)item + 1, UNTRIED))
         return pattern_matches_once(pattern, item, items_name(table->items, item), diag);
     uint8_t *answer = &scratch->search_answers.items[item];
-    if (*answer == UNTRIED)
-        *answer = pattern_matches(pattern, items_name(table->items, item), diag) ? MATCHES : DIFFERS;
+    if (*answer == UNTRIED && pattern_matches(pattern, items_name(table->items, item), diag))
+        *answer = MATCHES;
+    else if (*answer == UNTRIED && diag_ok(diag))
+        *answer = DIFFERS;
     return *answer == MATCHES;
 }
 

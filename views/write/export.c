@@ -87,11 +87,11 @@ static bool write_and_close(struct export *export, struct table *table, struct o
     return output_close(file, diag);
 }
 
-/* Fails if `path`, which may be NULL, names an input. */
+/* Fails if `path`, which is NULL for standard output, names an input. */
 static bool check_path(const struct workspace *workspace, const char *path, struct diag *diag)
 {
-    return !path || !workspace_reads(workspace, path) ||
-           diag_fail(diag, (struct where){.file = path}, "will not write over an input; name another file");
+    return !workspace_reads(workspace, path) || diag_fail(diag, (struct where){.file = path ? path : "standard output"},
+                                                          "will not write over an input; name another file");
 }
 
 bool export_to_path(struct export *export, const char *path, struct diag *diag)

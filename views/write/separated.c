@@ -6,7 +6,7 @@ static bool is_plain(struct slice text, char separator)
 {
     for (size_t i = 0; i < text.length; i++) {
         const unsigned char c = (unsigned char)text.data[i];
-        if (c < ' ' || c > '~' || c == '"' || c == (unsigned char)separator)
+        if (c < ' ' || c > '~' || c == '"' || c == ';' || c == (unsigned char)separator)
             return false;
     }
     return true;
@@ -15,6 +15,16 @@ static bool is_plain(struct slice text, char separator)
 static bool could_be_formula(struct slice text)
 {
     return text.length && text.data[0] && strchr("=+-@\t\r", text.data[0]);
+}
+
+/* A spreadsheet may split at these too, unless they are in quotes. */
+static bool has_formula_inside(struct slice text)
+{
+    for (size_t i = 0; i < text.length; i++) {
+        if ((text.data[i] == ';' || text.data[i] == '\t') && could_be_formula(slice_from(text, i + 1)))
+            return true;
+    }
+    return false;
 }
 
 static void append_quoted(struct text *out, struct slice text)
@@ -42,7 +52,7 @@ static void append_field(struct writing *writing, struct slice text, char separa
         text_append_byte(field, '\'');
     (separator == '\t' || writing->is_for_terminal ? utf8_append_printable : utf8_append_repaired)(field, text);
     const char needs_quotes[] = {separator, '"', '\r', '\n', '\0'};
-    if (strpbrk(text_string(field), needs_quotes))
+    if (strpbrk(text_string(field), needs_quotes) || has_formula_inside(text_slice(field)))
         append_quoted(writing->out, text_slice(field));
     else
         text_append(writing->out, text_slice(field));

@@ -180,10 +180,23 @@ static void warn_of_unreadable_parts(const struct search *search)
     }
 }
 
-static bool describe_choice(const struct run *run, struct arena *arena, struct choice *choice)
+/* As the shell takes it: "run/profile.*". */
+static const char *pattern_of(const source_list *files, struct arena *arena)
+{
+    struct slice shared = slice_of(files->items[0]->name);
+    for (size_t i = 1; i < files->count; i++) {
+        while (strncmp(files->items[i]->name, shared.data, shared.length) != 0)
+            shared.length--;
+    }
+    return arena_format(arena, "%.*s%s", (int)shared.length, shared.data, files->count > 1 ? "*" : "");
+}
+
+static bool describe_choice(const struct run *run, const struct source *folder, struct arena *arena,
+                            struct choice *choice)
 {
     enum { MOST_FILES_MEASURED = 256 };
-    const bool is_folder = run->named_after->is_folder;
+    /* The name of the folder that is being searched would lead to the same choice again. */
+    const bool is_folder = run->named_after->is_folder && run->named_after != folder;
     *choice = (struct choice){.format = run->reader->name, .path_count = is_folder ? 1 : run->files.count};
     const char **paths = arena_alloc(arena, choice->path_count * sizeof *paths);
     for (size_t i = 0; paths && i < choice->path_count; i++) {
@@ -201,8 +214,8 @@ static bool describe_choice(const struct run *run, struct arena *arena, struct c
     if (measured && measured < run->files.count)
         choice->size = choice->size / measured * run->files.count;
     choice->paths = paths;
-    choice->name = paths ? paths[0] : NULL;
-    return paths != NULL;
+    choice->name = !paths ? NULL : run->named_after == folder ? pattern_of(&run->files, arena) : paths[0];
+    return choice->name != NULL;
 }
 
 static int compare_newest_first(const void *context, uint32_t a, uint32_t b)
@@ -211,11 +224,12 @@ static int compare_newest_first(const void *context, uint32_t a, uint32_t b)
     return THREE_WAY(list[b].modified, list[a].modified);
 }
 
-static bool list_choices(const struct runs *runs, struct choices *choices)
+static bool list_choices(const struct runs *runs, const struct source *folder, struct choices *choices)
 {
     for (size_t i = 0; i < runs->list.count; i++) {
         struct choice choice;
-        if (!describe_choice(&runs->list.items[i], &choices->arena, &choice) || !vector_push(&choices->list, choice))
+        if (!describe_choice(&runs->list.items[i], folder, &choices->arena, &choice) ||
+            !vector_push(&choices->list, choice))
             return false;
     }
     return sort_items(choices->list.items, sizeof *choices->list.items, choices->list.count, compare_newest_first);
@@ -224,7 +238,7 @@ static bool list_choices(const struct runs *runs, struct choices *choices)
 static void offer_choice(const struct source *folder, const struct runs *runs, struct choices *choices,
                          struct diag *diag)
 {
-    if (choices && !diag_allocated(diag, list_choices(runs, choices))) {
+    if (choices && !diag_allocated(diag, list_choices(runs, folder, choices))) {
         choices->list.count = 0;
         return;
     }

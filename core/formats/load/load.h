@@ -15,7 +15,7 @@ struct load_options {
 
 /* One of the unrelated profiles in a folder. */
 struct choice {
-    const char *name; /* its first file, or its folder */
+    const char *name; /* its first file, its folder, or a pattern of its files */
     const char *format;
     uint64_t size;
     int64_t modified;
