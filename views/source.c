@@ -18,6 +18,7 @@ struct source_data {
     struct slice file; /* as the profile has it; may be empty */
     struct text path;  /* the one that was read, or tried */
     struct text contents;
+    bool is_too_large;
     bool is_read;
     struct cost_table costs;
     VECTOR(struct source_line) lines; /* those of the file, then any others that have a cost */
@@ -56,7 +57,10 @@ static struct cell get_file(const struct table *table, const struct table_column
 static void describe_missing_file(const struct table *table, struct text *out)
 {
     const struct source_data *source = table->data;
-    if (source->file.length)
+    if (source->is_too_large)
+        text_format(out, "cannot read %s, which passes the limit of %d MiB or %d lines", text_string(&source->path),
+                    SOURCE_MOST_MEBIBYTES, SOURCE_MOST_LINES);
+    else if (source->file.length)
         text_format(out, "cannot read %s; --remap=OLD=NEW says where it is", text_string(&source->path));
     else
         text_format(out, "the profile names no source file for %.*s", SLICE_SHOWN(table_subject_name(table)));
@@ -102,8 +106,11 @@ static void append_expanded(struct text *out, struct slice line)
 static bool read_lines(struct source_data *source, struct workspace *workspace)
 {
     struct text raw = {0};
-    source->is_read = source->file.length && source_file_find(workspace, source->file, &source->path) &&
-                      source_file_read(text_string(&source->path), &raw);
+    const bool is_found = source->file.length && source_file_find(workspace, source->file, &source->path);
+    const enum source_reading reading =
+        is_found ? source_file_read(text_string(&source->path), &raw) : SOURCE_UNREADABLE;
+    source->is_read = reading == SOURCE_READ;
+    source->is_too_large = reading == SOURCE_TOO_LARGE;
     if (source->is_read)
         workspace_note_read(workspace, text_string(&source->path));
     struct slice rest = source->is_read ? text_slice(&raw) : (struct slice){0}, line;

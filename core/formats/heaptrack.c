@@ -2,6 +2,7 @@
  * traces and kinds of block are numbered in the order of their definitions. */
 #include <inttypes.h>
 
+#include "core/base/limits.h"
 #include "core/base/number.h"
 #include "core/formats/heaptrack/replay.h"
 #include "core/formats/reader.h"
@@ -9,7 +10,7 @@
 #include "core/formats/shared/pasted_text.h"
 #include "core/formats/shared/word_numbers.h"
 
-enum { FIRST_RELEASE = 0x10000, OLDEST_VERSION = 2, NEWEST_VERSION = 3, INLINED_FRAMES_LIMIT = 1024 };
+enum { FIRST_RELEASE = 0x10000, OLDEST_VERSION = 2, NEWEST_VERSION = 3 };
 
 #define WHAT_IS_LOST "a later peak would be missed, and 'leaked' is only what was held then"
 
@@ -113,7 +114,7 @@ static bool read_address(struct heaptrack_log *log, struct slice fields)
     if (!take_field(&fields, &address) || !take_string(log, &fields, &module))
         return false;
     do {
-        if (++code.count > INLINED_FRAMES_LIMIT || !read_frame(log, &fields, address, module))
+        if (++code.count > LIMIT_INLINED_FRAMES || !read_frame(log, &fields, address, module))
             return false;
     } while (fields.length);
     return diag_allocated(log->diag, vector_push(&log->addresses, code));

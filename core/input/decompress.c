@@ -9,6 +9,7 @@
 #include <zstd_errors.h>
 #endif
 
+#include "core/base/compare.h"
 #include "core/base/limits.h"
 #include "core/base/zlib_memory.h"
 #include "core/input/supplier.h"
@@ -188,7 +189,8 @@ struct decompressor {
     struct supplier supplier;
     const struct codec *codec; /* of the member in hand, or NULL */
     union codec_state state;
-    uint64_t taken, given, max_expansion;
+    uint64_t taken, given;
+    struct expansion_limit limit;
     const uint64_t *stored_size; /* what the outermost layer has taken */
     bool has_stopped;
 };
@@ -206,7 +208,7 @@ static void end_member(struct supplier *supplier)
 static int window_bits(const struct decompressor *self)
 {
     int bits = LIMIT_WINDOW_BITS;
-    while (bits < MOST_WINDOW_BITS && self->max_expansion >> (bits + 1 - MEBIBYTE_BITS))
+    while (bits < MOST_WINDOW_BITS && self->limit.times >> (bits + 1 - MEBIBYTE_BITS))
         bits++;
     return bits;
 }
@@ -241,6 +243,20 @@ static bool stop_early(struct stream *stream, const struct decompressor *self, c
     return false;
 }
 
+bool expansion_refuse(uint64_t times, const char *file, struct diag *diag)
+{
+    return diag_fail(diag, (struct where){file, 0},
+                     "expands to more than the limit of %" PRIu64 " times its size; --max-expansion=N raises it",
+                     times);
+}
+
+static bool has_expanded_too_far(const struct decompressor *self, size_t latest)
+{
+    const uint64_t times = self->limit.times / MAX(self->limit.before, 1);
+    return self->given / MAX(times, 1) > *self->stored_size &&
+           (self->given > LIMIT_FREE_EXPANSION || (*self->limit.excess += latest) > LIMIT_FREE_EXPANSION);
+}
+
 /* False when nothing more will come. */
 static bool decompress_step(struct stream *stream, struct decompressor *self, struct step *step)
 {
@@ -253,10 +269,8 @@ static bool decompress_step(struct stream *stream, struct decompressor *self, st
     self->taken += offered - step->in.length;
     self->given += step->written;
 
-    if (self->given > LIMIT_FREE_EXPANSION && self->given / self->max_expansion > *self->stored_size)
-        return diag_fail(stream->diag, (struct where){stream->name, 0},
-                         "expands to more than the limit of %" PRIu64 " times its size; --max-expansion=N raises it",
-                         self->max_expansion);
+    if (has_expanded_too_far(self, step->written))
+        return expansion_refuse(self->limit.times, stream->name, stream->diag);
     if (outcome == WINDOW_TOO_LARGE)
         return diag_fail(stream->diag, (struct where){stream->name, 0},
                          "the %s data needs a window above the limit of %d MiB; --max-expansion=N raises it to N MiB",
@@ -287,7 +301,13 @@ static size_t read_decompressed(struct stream *stream, char *out, size_t room)
     return diag_ok(stream->diag) ? step.written : 0;
 }
 
-struct stream *stream_decompressed(struct stream *stream, uint64_t max_expansion)
+uint64_t stream_compressed_size(const struct stream *stream)
+{
+    return stream->supplier->read == read_decompressed ? *((const struct decompressor *)stream->supplier)->stored_size
+                                                       : 0;
+}
+
+struct stream *stream_decompressed(struct stream *stream, struct expansion_limit limit)
 {
     /* People compress a .pb.gz or a .ppk once more. */
     enum { MOST_LAYERS = 2 };
@@ -298,7 +318,7 @@ struct stream *stream_decompressed(struct stream *stream, uint64_t max_expansion
         struct decompressor *self =
             supplier_new(sizeof *self, (struct supplier){read_decompressed, end_member, stream});
         if (self) {
-            self->max_expansion = max_expansion;
+            self->limit = limit;
             self->stored_size = outer ? outer->stored_size : &self->taken;
         }
         stream = stream_new((struct supplier *)self, name, diag);

@@ -170,7 +170,10 @@ static struct stream *open_unnoted(struct source *source, enum stream_mode mode,
         source->held = NULL;
         stream_redirect(stream, diag);
     } else {
-        stream = stream_decompressed(open_stored(source, diag), source->set->max_expansion);
+        struct source_set *set = source->set;
+        const struct expansion_limit limit = {set->max_expansion, source->member ? set->archive_expansion : 0,
+                                              &set->excess};
+        stream = stream_decompressed(open_stored(source, diag), limit);
     }
     if (mode == STREAM_TEXT)
         stream = stream_as_text(stream);

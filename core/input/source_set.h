@@ -16,6 +16,8 @@ struct source_set {
     pthread_mutex_t lock; /* for the arena, the pipes and the noted paths */
     struct arena arena;
     uint64_t max_expansion;
+    uint64_t archive_expansion; /* the most of any archive so far */
+    _Atomic uint64_t excess;    /* see struct expansion_limit */
     source_list pipes;
     struct strings member_names; /* with members, the map from a name to its source */
     source_list members;

@@ -20,7 +20,19 @@ void *supplier_new(size_t size, struct supplier supplier);
 struct stream *stream_from_file(int fd, const char *name, struct diag *diag);
 /* From what is buffered on, a hole of zeros gets a warning. Accepts NULL, and gives the stream back. */
 struct stream *stream_expect_text(struct stream *stream);
+
+struct expansion_limit {
+    uint64_t times;  /* --max-expansion */
+    uint64_t before; /* the times that the archive around this file has expanded already, or 0 */
+    /* What all files of a load have given while they were past that, which shares LIMIT_FREE_EXPANSION among them. */
+    _Atomic uint64_t *excess;
+};
+
 /* Undoes the compression that the first bytes show, if any. Takes the stream over; NULL on failure. */
-struct stream *stream_decompressed(struct stream *stream, uint64_t max_expansion);
+struct stream *stream_decompressed(struct stream *stream, struct expansion_limit limit);
+/* The bytes of compressed data that a stream has taken; 0 if it is not from stream_decompressed(). */
+uint64_t stream_compressed_size(const struct stream *stream);
+/* Is false. */
+bool expansion_refuse(uint64_t times, const char *file, struct diag *diag);
 
 #endif

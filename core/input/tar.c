@@ -1,6 +1,9 @@
 /* A tar archive as a folder in memory: ustar, with GNU and pax long names. Nothing is written to disk. */
+#include "core/base/compare.h"
+#include "core/base/limits.h"
 #include "core/base/number.h"
 #include "core/input/source_set.h"
+#include "core/input/supplier.h"
 
 enum {
     BLOCK = 512,
@@ -17,6 +20,7 @@ enum {
     PREFIX_AT = 345,
     PREFIX_SIZE = 155,
     LONGEST_PATH = 4096,
+    DEEPEST_PATH = 100,
 };
 
 struct unpacking {
@@ -24,6 +28,8 @@ struct unpacking {
     struct stream *stream;
     struct diag *diag;
     struct text path, content;
+    uint64_t bytes_read, expansion;
+    uint64_t weight;    /* what it takes to hold the names, and to read each file and each link to one */
     bool has_long_path; /* the entry before has put the next one's path in `path` */
 };
 
@@ -103,12 +109,16 @@ static void read_pax_records(struct unpacking *self)
 static struct source *member_at(struct unpacking *self, struct slice path, bool is_folder)
 {
     struct source *member = self->archive;
-    if (path.length > LONGEST_PATH)
+    if (path.length > LONGEST_PATH || slice_count_byte(path, '/') > DEEPEST_PATH) {
+        diag_fail(self->diag, (struct where){self->archive->name, 0},
+                  "a file's path passes the limit of %d bytes or %d folders", LONGEST_PATH, DEEPEST_PATH);
         return NULL;
+    }
     while (member && path.length) {
         const struct slice part = slice_take_field(&path, '/');
         if (part.length && !slice_is(part, ".") && !slice_is(part, ".."))
             member = source_add_member(member, part, is_folder || path.length > 0, self->diag);
+        self->weight += member ? 2 * strlen(member->name) : 0;
     }
     return member == self->archive ? NULL : member;
 }
@@ -127,8 +137,10 @@ static void add_file(struct unpacking *self, const char *header)
         }
         if (target)
             file->member->bytes = target->member->bytes;
+        self->weight += file->member->bytes.length;
         return;
     }
+    self->weight += self->content.length;
     const char *copy = arena_copy(&self->archive->set->arena, text_slice(&self->content));
     if (diag_allocated(self->diag, copy != NULL))
         file->member->bytes = (struct slice){copy, self->content.length};
@@ -156,6 +168,17 @@ static void take_entry(struct unpacking *self, const char *header)
     diag_allocated(self->diag, !self->path.failed);
 }
 
+/* Links and deep paths expand an archive as compression does, and what its files hold may be compressed again. */
+static bool check_expansion(struct unpacking *self)
+{
+    struct source_set *set = self->archive->set;
+    self->bytes_read += BLOCK + self->content.length;
+    const uint64_t compressed = stream_compressed_size(self->stream);
+    self->expansion = self->weight / (compressed ? compressed : self->bytes_read);
+    return self->weight <= LIMIT_FREE_EXPANSION || self->expansion <= set->max_expansion ||
+           expansion_refuse(set->max_expansion, self->archive->name, self->diag);
+}
+
 /* True if the archive's end mark was reached. */
 static bool read_entries(struct unpacking *self)
 {
@@ -172,7 +195,7 @@ static bool read_entries(struct unpacking *self)
             return false;
         const bool is_whole = read_content(self, number_field(header, SIZE_AT, NUMBER_SIZE));
         take_entry(self, header);
-        if (!is_whole)
+        if (!check_expansion(self) || !is_whole)
             return false;
     }
     return false;
@@ -190,6 +213,7 @@ bool source_unpack_archive(struct source *source, struct diag *diag)
         if (!read_entries(&self) && !self.stream->is_truncated && diag_ok(diag))
             diag_warn_partial(diag, (struct where){source->name, 0},
                               "the archive is cut off or damaged; the files after that point are missing");
+        source->set->archive_expansion = MAX(source->set->archive_expansion, self.expansion);
     }
     stream_close(self.stream);
     text_free(&self.path);

@@ -1,6 +1,7 @@
 /* A builder's life, and what it knows of the run: words, threads and snapshots. */
 #include <math.h>
 
+#include "core/base/limits.h"
 #include "core/base/utf8.h"
 #include "core/model/builder_state.h"
 
@@ -77,9 +78,20 @@ static bool is_plain_ascii(struct slice text)
     return !(high_bits & ones << 7);
 }
 
+/* Where a format refers to names by number, a few bytes of a file can ask for megabytes to be looked up. */
+static bool count_long_name(struct builder *builder, size_t length)
+{
+    builder->long_name_bytes += length;
+    if (builder->long_name_bytes >> 30 >= LIMIT_LONG_NAMES_GIB)
+        return diag_fail(builder->diag, NOWHERE,
+                         "the uses of names over %d bytes add up to more than the limit of %d GiB", LIMIT_LONG_NAME,
+                         LIMIT_LONG_NAMES_GIB);
+    return diag_step(builder->diag, 0);
+}
+
 string_id builder_string(struct builder *builder, struct slice text)
 {
-    if (!builder_ok(builder))
+    if (!builder_ok(builder) || (text.length > LIMIT_LONG_NAME && !count_long_name(builder, text.length)))
         return NO_ID;
     if (text.length == 0)
         return EMPTY_STRING;

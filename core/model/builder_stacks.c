@@ -172,6 +172,21 @@ site_id builder_named_site(struct builder *builder, const char *name)
     return builder_plain_site(builder, builder_function(builder, &(struct function_spec){.name = slice_of(name)}));
 }
 
+enum { NODES_BETWEEN_CHECKS = 4096 };
+
+/* One address may stand for many inlined frames, so that a small file can ask for endless nodes. */
+static void check_latest_nodes(struct builder *builder)
+{
+    const struct profile *profile = &builder->profile;
+    for (size_t i = profile->nodes.count - NODES_BETWEEN_CHECKS + 1; i < profile->nodes.count; i++)
+        builder->inlined_nodes += profile->sites.items[profile->nodes.items[i].site].is_inlined;
+    const uint64_t inlined = builder->inlined_nodes;
+    if (inlined > LIMIT_FREE_INLINED && inlined / LIMIT_INLINED_SHARE > profile->nodes.count - inlined)
+        diag_fail(builder->diag, NOWHERE, "the stacks pass the limit of %d inlined frames for each other frame",
+                  LIMIT_INLINED_SHARE);
+    diag_step(builder->diag, 0);
+}
+
 node_id builder_node(struct builder *builder, node_id parent, site_id site)
 {
     struct profile *profile = &builder->profile;
@@ -180,8 +195,11 @@ node_id builder_node(struct builder *builder, node_id parent, site_id site)
         return NO_ID;
     const node_id fresh = (node_id)profile->nodes.count;
     const node_id node = builder_checked(builder, id_map_intern(&builder->node_ids, id_pair(parent, site), fresh));
-    if (node == fresh)
-        profile->nodes.items[profile->nodes.count++] = (struct node){parent, site};
+    if (node != fresh)
+        return node;
+    profile->nodes.items[profile->nodes.count++] = (struct node){parent, site};
+    if (profile->nodes.count % NODES_BETWEEN_CHECKS == 0)
+        check_latest_nodes(builder);
     return node;
 }
 

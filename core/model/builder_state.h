@@ -28,6 +28,7 @@ struct builder {
 
     struct pair_range last_shared_metadata;
     struct text scratch;
+    uint64_t long_name_bytes, inlined_nodes; /* see limits.h */
 };
 
 static inline bool builder_ok(const struct builder *builder)

@@ -11,6 +11,10 @@ enum {
     STEPS_FOR_EACH_BYTE = 1000,
     FEWEST_STEPS = 200000,
     MOST_STEPS = 100000000,
+    LONGEST_SHORT_NAME = 200,
+    USUAL_STEPS = 4000,
+    USUAL_SQUARES = 4,
+    MOST_SLOW_NAMES = 10000,
     NAMES_BETWEEN_LOOKS = 32,
     JIT_STACK_START = 32 << 10,
     JIT_STACK_LIMIT = 4 << 20,
@@ -29,7 +33,7 @@ struct pattern {
     pcre2_match_data *match;
     pcre2_jit_stack *jit_stack;
     size_t whole_length; /* of the only names that it can match, or 0 */
-    uint32_t names_tried;
+    uint32_t names_tried, slow_names;
     bool ran_away;
     VECTOR(uint8_t) answers; /* enum answer, by id */
 };
@@ -127,6 +131,25 @@ struct pattern *pattern_new(const char *text, size_t *error_offset, struct diag 
     return NULL;
 }
 
+static int match_in_steps(struct pattern *pattern, struct slice name, size_t steps)
+{
+    pcre2_set_match_limit(pattern->limits, (uint32_t)steps);
+    return pcre2_match(pattern->code, (PCRE2_SPTR)(name.data ? name.data : ""), name.length, 0, 0, pattern->match,
+                       pattern->limits);
+}
+
+/* Far more steps than the square of a short name's length come from nested repeats. A few such names may have them. */
+static int match_within_limits(struct pattern *pattern, struct slice name)
+{
+    const size_t steps = MAX(MIN(name.length, MOST_STEPS / STEPS_FOR_EACH_BYTE) * STEPS_FOR_EACH_BYTE, FEWEST_STEPS);
+    if (name.length <= LONGEST_SHORT_NAME) {
+        const int result = match_in_steps(pattern, name, USUAL_STEPS + USUAL_SQUARES * name.length * name.length);
+        if (result != PCRE2_ERROR_MATCHLIMIT || ++pattern->slow_names > MOST_SLOW_NAMES)
+            return result;
+    }
+    return match_in_steps(pattern, name, steps);
+}
+
 bool pattern_matches(struct pattern *pattern, struct slice name, struct diag *diag)
 {
     if (pattern->whole_length && name.length != pattern->whole_length)
@@ -136,10 +159,7 @@ bool pattern_matches(struct pattern *pattern, struct slice name, struct diag *di
         (++pattern->names_tried % NAMES_BETWEEN_LOOKS == 0 && !diag_step(diag, 0)))
         return false;
     if (!pattern->ran_away) {
-        const PCRE2_SPTR subject = (PCRE2_SPTR)(name.data ? name.data : "");
-        const size_t steps = MIN(name.length, MOST_STEPS / STEPS_FOR_EACH_BYTE) * STEPS_FOR_EACH_BYTE;
-        pcre2_set_match_limit(pattern->limits, (uint32_t)MAX(steps, FEWEST_STEPS));
-        const int result = pcre2_match(pattern->code, subject, name.length, 0, 0, pattern->match, pattern->limits);
+        const int result = match_within_limits(pattern, name);
         if (result >= 0)
             return true;
         if (result == PCRE2_ERROR_NOMATCH || (result <= PCRE2_ERROR_UTF8_ERR1 && result >= PCRE2_ERROR_UTF8_ERR21))

@@ -29,6 +29,7 @@ uint32_t binary_function_before(const struct binary *binary, uint64_t address)
 struct binary_reader {
     struct diag *diag;
     Elf *elf, *debug_elf;
+    off_t size;
     bool has_thumb_bit; /* 32-bit ARM marks a function's instruction set in its address */
     struct text path, build_id, debug_path;
     bool has_read_symbols, has_tried_debug_info;
@@ -71,7 +72,8 @@ struct binary *binary_open(const char *path, enum binary_problem *problem, struc
         elf_end(elf);
         return NULL;
     }
-    *reader = (struct binary_reader){.diag = diag, .elf = elf, .has_thumb_bit = header.e_machine == EM_ARM};
+    *reader = (struct binary_reader){
+        .diag = diag, .elf = elf, .size = status.st_size, .has_thumb_bit = header.e_machine == EM_ARM};
     text_append_string(&reader->path, path);
     elf_file_append_hex(&reader->build_id, elf_file_build_id(elf));
     *binary = (struct binary){
@@ -190,11 +192,38 @@ static bool keep_functions(struct binary *binary, const candidate_vector *candid
     return ok;
 }
 
+void binary_set_aside(struct binary *binary)
+{
+    if (!binary)
+        return;
+    elf_end(binary->reader->elf);
+    binary->reader->elf = NULL;
+}
+
+static bool take_up_again(const struct binary *binary)
+{
+    struct binary_reader *reader = binary->reader;
+    struct stat status;
+    enum binary_problem problem;
+    Elf *elf = elf_file_open(binary->path, &status, &problem);
+    if (elf && status.st_ino == binary->inode && status.st_mtime == binary->modified &&
+        status.st_size == reader->size) {
+        reader->elf = elf;
+        return true;
+    }
+    elf_end(elf);
+    diag_warn(reader->diag, (struct where){binary->path, 0},
+              "has changed or cannot be read any more, so it is not used");
+    return false;
+}
+
 bool binary_read_symbols(struct binary *binary, const char *folder)
 {
     struct binary_reader *reader = binary->reader;
     if (reader->has_read_symbols)
         return true;
+    if (!reader->elf && !take_up_again(binary))
+        return false;
     reader->has_read_symbols = true;
     Elf *elf = reader->elf;
     if (!elf_file_has_dwarf(elf))
@@ -271,6 +300,11 @@ struct binary *binary_open(const char *path, enum binary_problem *problem, struc
 }
 
 void binary_close(struct binary *binary)
+{
+    (void)binary;
+}
+
+void binary_set_aside(struct binary *binary)
 {
     (void)binary;
 }

@@ -55,8 +55,10 @@ const char *binary_explain(enum binary_problem problem);
 bool binaries_are_supported(void);
 /* Opens a regular file only. NULL with `problem` set, or when memory runs out, which goes to the diag. */
 struct binary *binary_open(const char *path, enum binary_problem *problem, struct diag *diag);
+/* Frees the copy of the file, which binary_read_symbols() then reads again. Accepts NULL. */
+void binary_set_aside(struct binary *binary);
 /* Also looks for a separate debug file: beside the binary, in `folder` unless that is NULL, and in /usr/lib/debug.
- * False when memory runs out. */
+ * False when memory runs out, or with a warning if the file has changed. */
 bool binary_read_symbols(struct binary *binary, const char *folder);
 /* The index of the last function that starts at or before an address, or NO_ID. */
 uint32_t binary_function_before(const struct binary *binary, uint64_t address);

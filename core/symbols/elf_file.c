@@ -13,6 +13,7 @@
 #include "core/base/checksum.h"
 
 static const char SYSTEM_DEBUG_FOLDER[] = "/usr/lib/debug";
+static const int64_t LARGEST_SUMMED = INT64_C(4) << 30;
 
 /* The files of /proc are regular too, but have no size. */
 static bool could_be_elf(const struct stat *status)
@@ -21,16 +22,19 @@ static bool could_be_elf(const struct stat *status)
 }
 
 /* Touching a mapped file that has shrunk raises SIGBUS, so only one that is too large to copy is mapped. */
-static Elf *load_elf(int fd, off_t size)
+static Elf *load_elf(int fd, off_t size, enum binary_problem *problem)
 {
     enum { LARGEST_COPIED = 32 << 20 };
     char magic[SELFMAG];
     if (pread(fd, magic, sizeof magic, 0) != sizeof magic || memcmp(magic, ELFMAG, sizeof magic) != 0)
         return NULL;
     elf_version(EV_CURRENT);
+    errno = 0;
     Elf *elf = elf_begin(fd, size > LARGEST_COPIED ? ELF_C_READ_MMAP : ELF_C_READ, NULL);
     if (elf && elf_kind(elf) == ELF_K_ELF && elf_cntl(elf, ELF_C_FDREAD) == 0)
         return elf;
+    if (errno == ENOMEM)
+        *problem = BINARY_UNREADABLE;
     elf_end(elf);
     return NULL;
 }
@@ -50,7 +54,7 @@ Elf *elf_file_open(const char *path, struct stat *status, enum binary_problem *p
         *problem = BINARY_UNREADABLE;
         return NULL;
     }
-    Elf *elf = fstat(fd, status) == 0 && could_be_elf(status) ? load_elf(fd, status->st_size) : NULL;
+    Elf *elf = fstat(fd, status) == 0 && could_be_elf(status) ? load_elf(fd, status->st_size, problem) : NULL;
     close(fd);
     return elf;
 }
@@ -138,7 +142,7 @@ __attribute__((format(printf, 2, 3))) static void try_debug_file(struct debug_se
     enum binary_problem problem;
     Elf *elf = search->path->failed ? NULL : elf_file_open(text_string(search->path), &status, &problem);
     if (elf && (search->build_id.length ? slice_equal(elf_file_build_id(elf), search->build_id)
-                                        : checksum_of(elf) == search->checksum))
+                                        : status.st_size <= LARGEST_SUMMED && checksum_of(elf) == search->checksum))
         search->found = elf;
     else
         elf_end(elf);

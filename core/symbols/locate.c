@@ -76,6 +76,7 @@ static enum verdict judge(const struct module *module, const struct binary *bina
 struct attempt {
     const struct module *module;
     int64_t profile_time;
+    struct binary_cache *cache;
     struct diag *diag;
     struct text path;
     struct located best;
@@ -91,7 +92,7 @@ static void try_path(struct attempt *attempt, enum origin origin)
         attempt->best.verdict == VERDICT_SAME || (attempt->user_has_chosen && origin != CHOSEN_BY_USER);
     if (diag_allocated(attempt->diag, !attempt->path.failed) && !is_settled) {
         enum binary_problem problem;
-        struct binary *binary = binary_open(text_string(&attempt->path), &problem, attempt->diag);
+        struct binary *binary = binary_cache_open(attempt->cache, text_string(&attempt->path), &problem, attempt->diag);
         const enum verdict verdict =
             binary ? judge(attempt->module, binary, origin, attempt->profile_time) : OF_PROBLEM[problem];
         attempt->user_has_chosen |= binary && origin == CHOSEN_BY_USER;
@@ -99,9 +100,7 @@ static void try_path(struct attempt *attempt, enum origin origin)
             const struct located worse = attempt->best;
             attempt->best = (struct located){verdict, binary, attempt->path};
             attempt->path = worse.path;
-            binary = worse.binary;
         }
-        binary_close(binary);
     }
     text_truncate(&attempt->path, 0);
 }
@@ -117,9 +116,9 @@ static void try_in_folder(struct attempt *attempt, struct slice folder, struct s
 }
 
 struct located module_locate(const struct module *module, const struct symbol_search *search, const char *folder,
-                             struct diag *diag)
+                             struct binary_cache *cache, struct diag *diag)
 {
-    struct attempt attempt = {.module = module, .profile_time = search->profile_time, .diag = diag};
+    struct attempt attempt = {.module = module, .profile_time = search->profile_time, .cache = cache, .diag = diag};
     const struct slice name = slice_base_name(module->path);
     if (module->takes_binary_option) {
         text_append_string(&attempt.path, search->binary);
@@ -140,9 +139,7 @@ struct located module_locate(const struct module *module, const struct symbol_se
                           BESIDE_PROFILE);
     }
     text_free(&attempt.path);
-    if (attempt.best.verdict < VERDICT_CHOSEN_BUT_NEWER) {
-        binary_close(attempt.best.binary);
+    if (attempt.best.verdict < VERDICT_CHOSEN_BUT_NEWER)
         attempt.best.binary = NULL;
-    }
     return attempt.best;
 }

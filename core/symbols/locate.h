@@ -3,7 +3,7 @@
 #define NCPROF_SYMBOLS_LOCATE_H
 
 #include "core/base/remap.h"
-#include "core/symbols/binary.h"
+#include "core/symbols/binary_cache.h"
 #include "core/symbols/mappings.h"
 
 /* The texts must outlive their user. */
@@ -47,7 +47,7 @@ enum verdict {
 
 struct located {
     enum verdict verdict;
-    struct binary *binary; /* if it is to be used; the caller closes it */
+    struct binary *binary; /* if it is to be used; the cache's */
     struct text path;      /* of the file that the verdict is about; the caller frees it */
 };
 
@@ -56,6 +56,6 @@ void module_add_mapping(struct module *module, const struct mapping *mapping);
 bool module_has_build_id_of(const struct module *module, const struct binary *binary);
 /* `folder` is --binary, if that names a folder; or NULL. */
 struct located module_locate(const struct module *module, const struct symbol_search *search, const char *folder,
-                             struct diag *diag);
+                             struct binary_cache *cache, struct diag *diag);
 
 #endif

@@ -3,8 +3,7 @@
 
 #include <sys/stat.h>
 
-/* More than any process loads. A profile could name one large library in endless ways. */
-enum { MOST_OPEN_BINARIES = 4096, GAPS_LISTED = 3 };
+enum { GAPS_LISTED = 3 };
 
 struct mapped_file {
     struct module module;
@@ -21,7 +20,7 @@ struct symbolizer {
 
     VECTOR(struct mapped_file) files;
     id_vector file_of_mapping; /* NO_ID where no file was mapped */
-    size_t open_count;
+    struct binary_cache binaries;
 };
 
 /* Setting up */
@@ -89,7 +88,7 @@ static void assign_binary_option(struct symbolizer *symbolizer, struct module *p
         return;
     }
     enum binary_problem problem;
-    struct binary *binary = binary_open(path, &problem, symbolizer->diag);
+    struct binary *binary = binary_cache_open(&symbolizer->binaries, path, &problem, symbolizer->diag);
     if (!binary) {
         if (binaries_are_supported())
             diag_warn(symbolizer->diag, (struct where){path, 0}, "--binary is not used: %s", binary_explain(problem));
@@ -104,7 +103,6 @@ static void assign_binary_option(struct symbolizer *symbolizer, struct module *p
     }
     if (!is_assigned && program)
         program->takes_binary_option = true;
-    binary_close(binary);
 }
 
 struct symbolizer *symbolizer_new(const struct mappings *mappings, const struct symbol_search *search,
@@ -127,10 +125,9 @@ void symbolizer_free(struct symbolizer *symbolizer)
 {
     if (!symbolizer)
         return;
-    for (size_t i = 0; i < symbolizer->files.count; i++) {
-        binary_close(symbolizer->files.items[i].located.binary);
+    for (size_t i = 0; i < symbolizer->files.count; i++)
         text_free(&symbolizer->files.items[i].located.path);
-    }
+    binary_cache_free(&symbolizer->binaries);
     vector_free(&symbolizer->files);
     vector_free(&symbolizer->file_of_mapping);
     memory_free(symbolizer);
@@ -141,13 +138,17 @@ void symbolizer_free(struct symbolizer *symbolizer)
 static void seek_file(struct symbolizer *symbolizer, struct mapped_file *file)
 {
     file->was_sought = true;
-    if (!binaries_are_supported() || symbolizer->open_count >= MOST_OPEN_BINARIES)
+    if (!binaries_are_supported() || !diag_step(symbolizer->diag, 0))
         return;
-    file->located = module_locate(&file->module, &symbolizer->search, symbolizer->folder, symbolizer->diag);
+    file->located =
+        module_locate(&file->module, &symbolizer->search, symbolizer->folder, &symbolizer->binaries, symbolizer->diag);
     struct binary *binary = file->located.binary;
-    if (!binary || !binary_read_symbols(binary, symbolizer->folder))
+    if (!binary)
         return;
-    symbolizer->open_count++;
+    if (!binary_read_symbols(binary, symbolizer->folder)) {
+        file->located = (struct located){VERDICT_UNREADABLE, NULL, file->located.path};
+        return;
+    }
     const struct where where = {binary->path, 0};
     if (file->located.verdict == VERDICT_CHOSEN_BUT_NEWER)
         diag_warn(symbolizer->diag, where,

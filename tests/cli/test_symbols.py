@@ -111,6 +111,8 @@ def test_a_debug_link(tmp_path, build_id):
 
     compile_c(SOURCE, debug, "-O2", f"-Wl,--build-id={build_id}")
     assert not is_named(profile) and "is stripped" in run(profile).err
+    os.truncate(debug, 200 << 30)
+    assert not is_named(profile, timeout=20)
     debug.unlink()
     os.mkfifo(debug)
     assert not is_named(profile, timeout=20)

@@ -1,10 +1,12 @@
 """Past a limit the refusal is quick and names it, in 1 GB of address space. What a file only claims costs nothing."""
 import gzip
+import io
 import lzma
 import re
 import resource
 import struct
 import subprocess
+import tarfile
 import zlib
 from pathlib import Path
 
@@ -60,6 +62,40 @@ def test_an_endless_line(name):
     assert done.returncode == 1 and re.search(b"line .* limit of 64 MiB|record .* limit of 256 MiB", done.stderr)
 
 
+def archive(files):
+    """A name in place of the content makes a hard link."""
+    out = io.BytesIO()
+    with tarfile.open(fileobj=out, mode="w") as tar:
+        for name, content in files.items():
+            member = tarfile.TarInfo(name)
+            if isinstance(content, str):
+                member.type, member.linkname, content = tarfile.LNKTYPE, content, b""
+            member.size = len(content)
+            tar.addfile(member, io.BytesIO(content))
+    return out.getvalue()
+
+
+def ranks(first, count):
+    return archive({"profile.0.0.0": first, **{f"profile.{rank}.0.0": "profile.0.0.0" for rank in range(1, count)}})
+
+
+def inlining(lines, callers):
+    """A pprof file with one location of many inlined frames under many callers."""
+    locations = field(4, b"\x08\x02" + field(4, b"\x08\x01") * lines) + b"".join(
+        field(4, b"\x08" + varint(3 + index) + b"\x18" + varint(1 + index)) for index in range(callers))
+    return PPROF + field(5, b"\x08\x01\x10\x01") + locations + b"".join(
+        field(2, field(1, b"\2" + varint(3 + index)) + b"\x10\x01") for index in range(callers))
+
+
+def steps_between_probes(count):
+    probes = "".join(f"Id={index} | RecorderReturnSite={index + 1:#x} | Name=p{index}{'x' * 30000} | Attributes="
+                     f"{['canBeginTxn', 'canEndTxn', 'None'][min(index, 2)]}\n" for index in range(count))
+    order = [1, *(site for first in range(3, count) for second in range(3, count) for site in (first, second)), 2]
+    samples = "Tsc,ReturnSite,Data\n" + "".join(f"{tick + 1:x},{site:#x},\n" for tick, site in enumerate(order))
+    return archive({"appinfo.txt": f"pid: 41\ntscHz: 1000\n{probes}".encode(), "41-10/samples-0000.csv": samples.encode()})
+
+
+TAU_HEAD = b"1 templated_functions_MULTI_TIME\n# Name Calls Subrs Excl Incl\n"
 SPEEDSCOPE = b'{"shared":{"frames":[{"name":"a"}]},"profiles":[{"type":"sampled","weights":[1],"samples":[[%s]]}]}'
 PPROF = field(1, b"\x08\x01\x10\x02") + field(6, b"") + field(6, b"cpu") + field(6, b"count") + field(4, b"\x08\x01")
 PAST_A_LIMIT = {
@@ -67,8 +103,7 @@ PAST_A_LIMIT = {
     "perf depth": ("1000000 frames", lambda: b"a 1 1.000000: 1 cycles:\n" + b"\t1 f (/x)\n" * DEEP + b"\n"),
     "speedscope depth": ("limit", lambda: SPEEDSCOPE % (b"0," * DEEP + b"0")),
     "pprof depth": ("1000000 frames", lambda: PPROF + field(2, field(1, b"\1" * DEEP) + b"\x10\x01")),
-    "tau depth": ("1000000 frames", lambda: b'1 templated_functions_MULTI_TIME\n# Name Calls Subrs Excl Incl\n"' +
-                  b"a => " * DEEP + b'a" 1 0 1 1 0 GROUP="TAU_CALLPATH"\n0 aggregates\n'),
+    "tau depth": ("1000000 frames", lambda: TAU_HEAD + b'"' + b"a => " * DEEP + b'a" 1 0 1 1 0 GROUP="TAU_CALLPATH"\n0 aggregates\n'),
     "gperftools depth": ("1000000 frames", lambda: b"heap profile: 1: 8 [1: 8] @ heapprofile\n1: 8 [1: 8] @" +
                          b" 0x10" * DEEP + b"\nMAPPED_LIBRARIES:\n"),
     "json nesting": ("limit", lambda: sample("cpuprofile/old-tree.cpuprofile").replace(
@@ -76,6 +111,16 @@ PAST_A_LIMIT = {
     "marshal nesting": ("limit", lambda: sample("pstats/cprofile.prof")[:-1] + b"(\1\0\0\0" * DEEP),
     "callgrind metrics": ("is 64", lambda: b"events:" + b"".join(b" e%d" % i for i in range(2000)) + b"\nfn=a\n1 1\n"),
     "pprof metrics": ("1024", lambda: PPROF + field(1, b"\x08\x01\x10\x02") * 2000 + field(2, b"\x08\x01\x10\x01")),
+    "inlined at one address": ("1024 inlined", lambda: inlining(2000, 1)),
+    "inlined in all": ("64 inlined", lambda: inlining(1000, 100000)),
+    "uses of a long name": ("4 GiB", lambda: b"events: Ir\nfl=" + b"x" * MIB + b"\n" + b"".join(
+        b"fn=f%d\n1 1\n" % index for index in range(100000))),
+    "steps between probes": ("of 64 MiB", lambda: steps_between_probes(60)),
+    "depth of an archive": ("100 folders", lambda: archive({"a/" * 2000 + "stacks": b"a;b 1\n"})),
+    "paths of an archive": ("500 times", lambda: gzip.compress(
+        archive({f"{index}/" + f"{'a' * 40}/" * 90 + "x": b"" for index in range(2000)}))),
+    "links in an archive": ("500 times", lambda: ranks(TAU_HEAD + b"#" * MIB, 3000)),
+    "compressed files together": ("500 times", lambda: ranks(gzip.compress(TAU_HEAD + b" " * 30 * MIB), 1000)),
     "mail parts": ("of 1000", lambda: b"Content-Type: multipart/mixed; boundary=x\n\n" + b"--x\n\na;b 1\n" * DEEP),
     "page size": ("64 MiB", lambda: b"<pre>" + b"a;b 1\n" * 11 * MIB),
     "json value": ("64 MiB", lambda: SPEEDSCOPE.replace(b'"a"', b'"%s"' % (b"a" * 140 * MIB)) % b"0"),
@@ -83,7 +128,7 @@ PAST_A_LIMIT = {
 }
 
 
-@pytest.mark.parametrize("case", [pytest.param(case, marks=[long_only] * (limit == "64 MiB"))
+@pytest.mark.parametrize("case", [pytest.param(case, marks=[long_only] * (limit in ("64 MiB", "4 GiB")))
                                   for case, (limit, _) in PAST_A_LIMIT.items()])
 def test_past_a_limit(case):
     limit, make = PAST_A_LIMIT[case]
@@ -189,6 +234,31 @@ def test_sixteen_workers_fit():
     lines = b"".join(b"main;%s;f%d 1\n" % (b"x" * 200, number) for number in range(30000))
     copies = 40 if LONG else 12
     assert parse_csv(confined("--filter=main", "-", stdin=lines * copies).out)[0]["total"] == str(30000 * copies)
+
+
+def test_a_source_file_of_endless_lines(tmp_path):
+    (tmp_path / "a.c").write_bytes(b"\n" * 16_000_000)
+    profile = f"events: Ir\nfl={tmp_path}/a.c\nfn=main\n7 1\n".encode()
+    assert "limit of 16 MiB or 1000000 lines" in confined("--view=source", "-", stdin=profile).err
+
+
+def test_a_program_under_many_paths_and_build_ids_is_read_once():
+    need_library("libdw")
+    count, path = 20000, Path(NCPROF).resolve()
+    strings = b"".join(field(6, f"{path.parent}/{'./' * (index % 500)}{path.name}".encode()) + field(6, b"%040x" % index)
+                       for index in range(1, count))
+    profile = PPROF + strings + b"".join(
+        field(3, b"\x08%s\x10%s\x18%s\x28%s\x30%s" % tuple(map(varint, (
+            index, index << 24, (index + 1) << 24, 2 * index + 1, 2 * index + 2)))) +
+        field(4, b"\x08%s\x10%s\x18%s" % tuple(map(varint, (index + 1, index, (index << 24) + 9)))) +
+        field(2, field(1, varint(index + 1)) + b"\x10\x01") for index in range(1, count))
+    assert "its build id differs" in confined("--top=1", "-", stdin=profile).err
+
+
+def test_a_pattern_that_nearly_runs_away_on_every_name_stops():
+    stacks = b"".join(b"%s!%d 1\n" % (b"a" * 14, number) for number in range(100000))
+    assert "takes too long" in confined("--filter=^(a+)+$", "-", stdin=stacks, status=2).err
+    assert not confined("--filter=^(a+)+$", "-", stdin=stacks[:stacks.index(b"\n", 9999)]).err
 
 
 @pytest.mark.parametrize("option", ["--filter", "--focus", "--ignore", "--hide", "--function"])

@@ -54,7 +54,7 @@ def test_later_work_can_be_stopped(slow_baseline):
 
 @pytest.mark.parametrize("key", "/&f")
 def test_a_pattern_that_is_slow_on_every_name_can_be_stopped(wire, folder, key):
-    (folder / "slow").write_text("".join(f"{'a' * 22}{index}! 1\n" for index in range(200000)))
+    (folder / "slow").write_text("".join(f"{'a' * 22}!{index:0200} 1\n" for index in range(50000)))
     terminal = wire("slow")
     terminal.expect(b"Self")
     terminal.send(f"{key}\x15^(a|aa)+\\d*$\r").expect(rb"\^C")
@@ -71,6 +71,7 @@ def test_keys_that_signal_are_the_editor_s_alone(wire, folder):
     terminal = wire("shop", env={"EDITOR": "sh edit"}, prepare=lambda: resource.setrlimit(resource.RLIMIT_CORE, (0, 0)))
     terminal.expect(b"Self")
     terminal.send("v").expect(b"editing")
+    wait_until(lambda: process_state(terminal.process.pid) == "S", lambda: "never waits")
     for key in "\x03\x1c":
         terminal.send(key).expect(b"got a signal")
     (folder / "done").touch()

@@ -1,11 +1,10 @@
 /* Source files are looked at before they are opened, since merely opening a device can act on it. */
 #include "views/table/source_file.h"
 
+#include <errno.h>
 #include <sys/stat.h>
 
 #include "core/base/small_file.h"
-
-enum { LARGEST_SOURCE = 16 << 20 };
 
 static bool try_path(struct slice folder, struct slice name, size_t start, struct text *path)
 {
@@ -15,8 +14,7 @@ static bool try_path(struct slice folder, struct slice name, size_t start, struc
     if (folder.length && !slice_ends(folder, "/"))
         text_append_byte(path, '/');
     text_append(path, name);
-    return !path->failed && stat(text_string(path) + start, &status) == 0 && S_ISREG(status.st_mode) &&
-           status.st_size <= LARGEST_SOURCE;
+    return !path->failed && stat(text_string(path) + start, &status) == 0 && S_ISREG(status.st_mode);
 }
 
 static struct slice folder_of_input(const char *input)
@@ -41,7 +39,10 @@ bool source_file_find(const struct workspace *workspace, struct slice file, stru
     return false;
 }
 
-bool source_file_read(const char *path, struct text *contents)
+enum source_reading source_file_read(const char *path, struct text *contents)
 {
-    return small_file_read(path, LARGEST_SOURCE, contents) == 0;
+    const int error = small_file_read(path, SOURCE_MOST_MEBIBYTES << 20, contents);
+    if (error == EFBIG || slice_count_byte(text_slice(contents), '\n') > SOURCE_MOST_LINES)
+        return SOURCE_TOO_LARGE;
+    return error ? SOURCE_UNREADABLE : SOURCE_READ;
 }

@@ -4,10 +4,13 @@
 
 #include "views/workspace.h"
 
-/* Appends the path of a regular file of sane size: `file` itself, or a relative one from where the
+enum { SOURCE_MOST_MEBIBYTES = 16, SOURCE_MOST_LINES = 1000000 };
+enum source_reading { SOURCE_UNREADABLE, SOURCE_TOO_LARGE, SOURCE_READ };
+
+/* Appends the path of a regular file: `file` itself, or a relative one from where the
  * profile lies. False, with `file` appended, if there is none. */
 bool source_file_find(const struct workspace *workspace, struct slice file, struct text *path);
-/* Appends its contents. False if it is not such a file after all, or cannot be read. */
-bool source_file_read(const char *path, struct text *contents);
+/* Appends its contents. */
+enum source_reading source_file_read(const char *path, struct text *contents);
 
 #endif

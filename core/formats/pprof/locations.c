@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "core/base/limits.h"
 #include "core/base/sort.h"
 
 bool pprof_locations_begin(struct pprof_locations *locations, const struct pprof_tables *tables,
@@ -70,6 +71,9 @@ static bool add_named_sites(struct pprof_locations *locations, struct slice loca
             continue;
         if (site.function != NO_ID && !vector_push(&locations->sites, builder_site(builder, &site)))
             return false;
+        if (locations->sites.count - first >= LIMIT_INLINED_FRAMES)
+            return diag_fail(locations->tables->diag, locations->tables->where,
+                             "a location has more than the limit of %d inlined frames", LIMIT_INLINED_FRAMES);
         site.function = function;
         site.line = line_number(line.of[LINE_NUMBER]);
     }

@@ -67,6 +67,11 @@ static struct xpedite_span declare_span(struct xpedite_thread *thread, uint32_t 
     if (to != NO_ID)
         text_append(&name, probes[to].name);
     diag_allocated(thread->diag, !name.failed);
+    enum { MOST_MEBIBYTES = 64 };
+    thread->bytes_of_span_names += name.length;
+    if (thread->bytes_of_span_names > MOST_MEBIBYTES << 20)
+        diag_fail(thread->diag, NOWHERE, "the names of the steps between probes pass the limit of %d MiB",
+                  MOST_MEBIBYTES);
     const struct function_spec spec = {.name = text_slice(&name), .file = probes[from].file, .line = probes[from].line};
     const struct site_spec site = {
         .function = builder_function(thread->builder, &spec), .file = spec.file, .line = spec.line};

@@ -34,6 +34,7 @@ struct xpedite_thread {
     uint64_t stranger_site;
     struct id_map span_of_probes;
     VECTOR(struct xpedite_span) spans;
+    uint64_t bytes_of_span_names;
     uint32_t calls, time, counters[XPEDITE_MOST_COUNTERS]; /* series */
     uint32_t counter_count;                                /* of those that have a series */
 };
