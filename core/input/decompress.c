@@ -254,7 +254,7 @@ static bool has_expanded_too_far(const struct decompressor *self, size_t latest)
 {
     const uint64_t times = self->limit.times / MAX(self->limit.before, 1);
     return self->given / MAX(times, 1) > *self->stored_size &&
-           (self->given > LIMIT_FREE_EXPANSION || (*self->limit.excess += latest) > LIMIT_FREE_EXPANSION);
+           (self->given > LIMIT_FREE_EXPANSION || atomic_fetch_add(self->limit.excess, latest) > LIMIT_FREE_EXPANSION);
 }
 
 /* False when nothing more will come. */
