@@ -117,7 +117,7 @@ CHANGES = {
     "base64-mail": lambda text: saved_mail(base64.encodebytes(encoded(text)), "Content-Transfer-Encoding: base64"),
     "flowed-mail": lambda text: saved_mail(encoded(flowed(text)), "Content-Type: text/plain;\n format=flowed"),
     "attached-to-mail": lambda text: attached(encoded(text)).as_bytes(),
-    "page-of-issue": lambda text: encoded(f"<!DOCTYPE html>\n<p>Slow since 2\n<pre><code>{html.escape(text)}</code></pre>"),
+    "page-of-issue": lambda text: encoded(f"<!DOCTYPE html>\n<p>Slow\n<pre><code>{html.escape(text)}</code></pre>"),
     "decimal-commas": lambda text: encoded(re.sub(r"(?<![^\s(\[])(\d+)\.(\d+)(?=[\s%:]|[eE][-+]\d)", r"\1,\2", text)),
 }
 

@@ -1,6 +1,7 @@
 """A full disk, a read-only folder, a closed pipe, a kill, or an input that changes: no loss, and no crash."""
 import os
 import random
+import re
 import resource
 import shutil
 import signal
@@ -134,7 +135,7 @@ def test_no_file_of_an_input_is_replaced(sample, tmp_path):
 
 def refused(*arguments, kept, folder, **options):
     before = (folder / kept).read_bytes()
-    assert "never writes over" in run(*arguments, cwd=folder, status=1, **options).err.replace("will not write", "never writes")
+    assert re.search("(never writes|will not write) over", run(*arguments, cwd=folder, status=1, **options).err)
     assert (folder / kept).read_bytes() == before
 
 

@@ -4,6 +4,7 @@ import io
 import lzma
 import re
 import resource
+import string
 import struct
 import subprocess
 import tarfile
@@ -92,7 +93,8 @@ def steps_between_probes(count):
                      f"{['canBeginTxn', 'canEndTxn', 'None'][min(index, 2)]}\n" for index in range(count))
     order = [1, *(site for first in range(3, count) for second in range(3, count) for site in (first, second)), 2]
     samples = "Tsc,ReturnSite,Data\n" + "".join(f"{tick + 1:x},{site:#x},\n" for tick, site in enumerate(order))
-    return archive({"appinfo.txt": f"pid: 41\ntscHz: 1000\n{probes}".encode(), "41-10/samples-0000.csv": samples.encode()})
+    return archive({"appinfo.txt": f"pid: 41\ntscHz: 1000\n{probes}".encode(),
+                    "41-10/samples-0000.csv": samples.encode()})
 
 
 TAU_HEAD = b"1 templated_functions_MULTI_TIME\n# Name Calls Subrs Excl Incl\n"
@@ -103,7 +105,8 @@ PAST_A_LIMIT = {
     "perf depth": ("1000000 frames", lambda: b"a 1 1.000000: 1 cycles:\n" + b"\t1 f (/x)\n" * DEEP + b"\n"),
     "speedscope depth": ("limit", lambda: SPEEDSCOPE % (b"0," * DEEP + b"0")),
     "pprof depth": ("1000000 frames", lambda: PPROF + field(2, field(1, b"\1" * DEEP) + b"\x10\x01")),
-    "tau depth": ("1000000 frames", lambda: TAU_HEAD + b'"' + b"a => " * DEEP + b'a" 1 0 1 1 0 GROUP="TAU_CALLPATH"\n0 aggregates\n'),
+    "tau depth": ("1000000 frames", lambda: TAU_HEAD + b'"' + b"a => " * DEEP +
+                  b'a" 1 0 1 1 0 GROUP="TAU_CALLPATH"\n0 aggregates\n'),
     "gperftools depth": ("1000000 frames", lambda: b"heap profile: 1: 8 [1: 8] @ heapprofile\n1: 8 [1: 8] @" +
                          b" 0x10" * DEEP + b"\nMAPPED_LIBRARIES:\n"),
     "json nesting": ("limit", lambda: sample("cpuprofile/old-tree.cpuprofile").replace(
@@ -195,7 +198,8 @@ def test_a_claimed_count_costs_no_memory(case):
 def doubling(depth, name="f", prefix=""):
     """A function whose one parameter is p<p<...>, p<...>>, each level naming the one below it twice."""
     def earlier(index):
-        return "S" + "".join("0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"[digit] for digit in divmod(index, 36)).lstrip("0") + "_"
+        digits = "".join((string.digits + string.ascii_uppercase)[digit] for digit in divmod(index, 36))
+        return f"S{digits.lstrip('0')}_"
 
     levels = "".join(earlier(level) + "E" for level in range(1, depth))
     return f"_Z{len(name)}{name}IJEEv{prefix}1pI{'S0_I' * (depth - 1)}iiE{levels}"
@@ -245,8 +249,8 @@ def test_a_source_file_of_endless_lines(tmp_path):
 def test_a_program_under_many_paths_and_build_ids_is_read_once():
     need_library("libdw")
     count, path = 20000, Path(NCPROF).resolve()
-    strings = b"".join(field(6, f"{path.parent}/{'./' * (index % 500)}{path.name}".encode()) + field(6, b"%040x" % index)
-                       for index in range(1, count))
+    strings = b"".join(field(6, f"{path.parent}/{'./' * (index % 500)}{path.name}".encode()) +
+                       field(6, b"%040x" % index) for index in range(1, count))
     profile = PPROF + strings + b"".join(
         field(3, b"\x08%s\x10%s\x18%s\x28%s\x30%s" % tuple(map(varint, (
             index, index << 24, (index + 1) << 24, 2 * index + 1, 2 * index + 2)))) +
