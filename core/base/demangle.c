@@ -65,7 +65,8 @@ __attribute__((unused)) static void collect(const char *piece, size_t length, vo
     struct decoding *decoding = opaque;
     if (length > sizeof decoding->name - decoding->length)
         longjmp(decoding->too_long, 1);
-    memcpy(decoding->name + decoding->length, piece, length);
+    if (length)
+        memcpy(decoding->name + decoding->length, piece, length);
     decoding->length += length;
 }
 

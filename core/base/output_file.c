@@ -190,20 +190,6 @@ bool output_close(struct output_file *file, struct diag *diag)
     return diag_ok(diag);
 }
 
-bool output_can_be_opened(const char *path, struct diag *diag)
-{
-    struct stat status;
-    struct output_file file;
-    if (!path || (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode)))
-        return true; /* opening a pipe or a device acts on it */
-    if (!output_open(&file, path, diag))
-        return false;
-    if (!file.is_borrowed)
-        (void)fclose(file.stream);
-    release(&file);
-    return true;
-}
-
 /* An empty standard output has nothing to lose, and is the usual kind. */
 static bool find_old_file(const char *path, struct stat *status)
 {

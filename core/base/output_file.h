@@ -22,9 +22,6 @@ bool output_write(struct output_file *file, struct slice bytes, struct diag *dia
 /* Puts the file in its place, unless the diag or the stream has failed: then the old file stays and nothing is left. */
 bool output_close(struct output_file *file, struct diag *diag);
 
-/* Fails as output_open() would, and leaves nothing. */
-bool output_can_be_opened(const char *path, struct diag *diag);
-
 /* These take `path` as output_open() does. Whether it is a regular file that exists: */
 bool output_has_old_file(const char *path);
 /* Whether that file is `input` under any name. "-" is standard input, and NULL is no file. */

@@ -222,6 +222,13 @@ static thread_id take_thread(struct builder *builder, struct slice *stack)
     return builder_thread(builder, id, name);
 }
 
+/* A first frame such as py-spy's "process 4242", or a frame that ends in a number, can pass for a stack and a count. */
+static bool is_cut_from(struct slice line, struct slice stack)
+{
+    return slice_equal(line, slice_head(stack, line.length)) &&
+           (!slice_has(line, ";") || slice_starts(slice_from(stack, line.length), ";"));
+}
+
 static void add_line(struct folded *self, struct slice line)
 {
     struct folded_line parts;
@@ -232,7 +239,7 @@ static void add_line(struct folded *self, struct slice line)
     }
     if (self->stream->line_is_unfinished && self->stream->is_truncated)
         return;
-    if (self->stream->line_is_unfinished && slice_equal(line, slice_head(self->previous_with_thread, line.length))) {
+    if (self->stream->line_is_unfinished && is_cut_from(line, self->previous_with_thread)) {
         diag_warn_partial(self->stream->diag, stream_where(self->stream),
                           "the last line is cut off in a name that has a number, and is left out");
         return;

@@ -9,7 +9,6 @@
 #include <zstd_errors.h>
 #endif
 
-#include "core/base/compare.h"
 #include "core/base/limits.h"
 #include "core/base/zlib_memory.h"
 #include "core/input/supplier.h"
@@ -190,7 +189,8 @@ struct decompressor {
     const struct codec *codec; /* of the member in hand, or NULL */
     union codec_state state;
     uint64_t taken, given;
-    struct expansion_limit limit;
+    struct expansion_limit *limit;
+    bool is_in_archive;
     const uint64_t *stored_size; /* what the outermost layer has taken */
     bool has_stopped;
 };
@@ -208,7 +208,7 @@ static void end_member(struct supplier *supplier)
 static int window_bits(const struct decompressor *self)
 {
     int bits = LIMIT_WINDOW_BITS;
-    while (bits < MOST_WINDOW_BITS && self->limit.times >> (bits + 1 - MEBIBYTE_BITS))
+    while (bits < MOST_WINDOW_BITS && self->limit->times >> (bits + 1 - MEBIBYTE_BITS))
         bits++;
     return bits;
 }
@@ -252,9 +252,12 @@ bool expansion_refuse(uint64_t times, const char *file, struct diag *diag)
 
 static bool has_expanded_too_far(const struct decompressor *self, size_t latest)
 {
-    const uint64_t times = self->limit.times / MAX(self->limit.before, 1);
-    return self->given / MAX(times, 1) > *self->stored_size &&
-           (self->given > LIMIT_FREE_EXPANSION || atomic_fetch_add(self->limit.excess, latest) > LIMIT_FREE_EXPANSION);
+    struct expansion_limit *limit = self->limit;
+    const bool is_past_own_size = self->given / limit->times > *self->stored_size;
+    const bool is_past_archives =
+        self->is_in_archive && atomic_fetch_add(&limit->from_members, latest) / limit->times > limit->size_of_archives;
+    return (is_past_own_size && self->given > LIMIT_FREE_EXPANSION) ||
+           ((is_past_own_size || is_past_archives) && atomic_fetch_add(&limit->excess, latest) > LIMIT_FREE_EXPANSION);
 }
 
 /* False when nothing more will come. */
@@ -270,7 +273,7 @@ static bool decompress_step(struct stream *stream, struct decompressor *self, st
     self->given += step->written;
 
     if (has_expanded_too_far(self, step->written))
-        return expansion_refuse(self->limit.times, stream->name, stream->diag);
+        return expansion_refuse(self->limit->times, stream->name, stream->diag);
     if (outcome == WINDOW_TOO_LARGE)
         return diag_fail(stream->diag, (struct where){stream->name, 0},
                          "the %s data needs a window above the limit of %d MiB; --max-expansion=N raises it to N MiB",
@@ -307,7 +310,7 @@ uint64_t stream_compressed_size(const struct stream *stream)
                                                        : 0;
 }
 
-struct stream *stream_decompressed(struct stream *stream, struct expansion_limit limit)
+struct stream *stream_decompressed(struct stream *stream, struct expansion_limit *limit, bool is_in_archive)
 {
     /* People compress a .pb.gz or a .ppk once more. */
     enum { MOST_LAYERS = 2 };
@@ -319,6 +322,7 @@ struct stream *stream_decompressed(struct stream *stream, struct expansion_limit
             supplier_new(sizeof *self, (struct supplier){read_decompressed, end_member, stream});
         if (self) {
             self->limit = limit;
+            self->is_in_archive = is_in_archive;
             self->stored_size = outer ? outer->stored_size : &self->taken;
         }
         stream = stream_new((struct supplier *)self, name, diag);

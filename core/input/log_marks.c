@@ -82,19 +82,32 @@ static struct log_mark mark_of(struct slice line)
                                                                                         : LOG_MARK_NONE};
 }
 
+/* In a list of stacks with their counts, a rank or a time of day may be the user's name for the first frame. */
+static bool may_start_name(const struct log_mark *mark, struct slice line)
+{
+    slice_take(&line, "[");
+    return (mark->kind == LOG_MARK_RANK && !strchr(mark->rank, '>')) ||
+           (mark->kind == LOG_MARK_TIME && !take_shape(&line, "9999-"));
+}
+
 struct log_mark log_mark_find(struct slice head, char line_end)
 {
     struct log_mark mark = {0};
+    bool is_in_doubt = false;
     for (bool is_first = true; head.length && (is_first || mark.kind != LOG_MARK_NONE);) {
         const bool is_last = slice_find_byte(head, line_end) == SLICE_NOT_FOUND;
         struct slice line = slice_take_field(&head, line_end);
-        if (slice_trim(line).length == 0)
+        if (slice_trim(line).length == 0 || (is_last && !is_first))
             continue;
-        if (is_first)
+        if (is_first) {
             mark = mark_of(line);
-        else if (!is_last && !log_mark_take(&mark, &line))
+            is_in_doubt = may_start_name(&mark, line);
+        }
+        if (!log_mark_take(&mark, &line))
             mark.kind = LOG_MARK_NONE;
+        line = slice_trim_end(line);
+        is_in_doubt &= line.length == 0 || is_digit(line.data[line.length - 1]);
         is_first = false;
     }
-    return mark;
+    return is_in_doubt ? (struct log_mark){0} : mark;
 }

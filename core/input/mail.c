@@ -77,24 +77,34 @@ static int escaped_byte(struct slice text)
     return high < 0 || low < 0 ? -1 : high << 4 | low;
 }
 
+/* Names may end in '=' too, such as C++'s operators, but those repeat. */
+static bool is_surely_broken(struct slice line, struct slice broken_before)
+{
+    enum { LONGEST_OPERATOR = sizeof "operator>>=" - 1 };
+    return !slice_equal(line, broken_before) &&
+           !slice_has(slice_from(line, line.length - LONGEST_OPERATOR), "operator");
+}
+
 bool mail_is_quoted_printable(struct slice lines)
 {
-    enum { LONGEST_LINE = 76, SHORTEST_BROKEN_LINE = 72, ENOUGH_SIGNS = 3 };
+    enum { LONGEST_LINE = 77, SHORTEST_BROKEN_LINE = 72, ENOUGH_SIGNS = 3 };
     size_t breaks = 0, equals_signs = 0;
-    struct slice line, before;
+    struct slice line, before, broken = {0};
     for (struct slice rest = lines; slice_take_line(&rest, &line);) {
-        const size_t length = line.length;
-        if (length > LONGEST_LINE + 1)
+        if (line.length > LONGEST_LINE)
             return false;
-        while (slice_split(line, "=", &before, &line)) {
-            if (line.length ? escaped_byte(line) < 0 : length < SHORTEST_BROKEN_LINE)
+        for (struct slice after = line; slice_split(after, "=", &before, &after);) {
+            if (after.length ? escaped_byte(after) < 0 : line.length < SHORTEST_BROKEN_LINE)
                 return false;
-            breaks += line.length == 0;
-            equals_signs += escaped_byte(line) == '=';
+            equals_signs += escaped_byte(after) == '=';
+        }
+        if (slice_ends(line, "=")) {
+            breaks += is_surely_broken(line, broken);
+            broken = line;
         }
     }
     /* A list such as "mode=3D;size=20" is not. */
-    return breaks > 0 || (equals_signs >= ENOUGH_SIGNS && !slice_has(lines, ";"));
+    return breaks >= ENOUGH_SIGNS || (equals_signs >= ENOUGH_SIGNS && !slice_has(lines, ";"));
 }
 
 void mail_decode_quoted_printable(struct slice lines, struct text *out)

@@ -19,7 +19,7 @@ struct source_set *source_set_new(uint64_t max_expansion)
     struct source_set *set = memory_zeroed(1, sizeof *set);
     if (set) {
         pthread_mutex_init(&set->lock, NULL);
-        set->max_expansion = max_expansion ? max_expansion : LIMIT_EXPANSION;
+        set->expansion.times = max_expansion ? max_expansion : LIMIT_EXPANSION;
     }
     return set;
 }
@@ -151,12 +151,12 @@ static struct stream *open_stored(const struct source *source, struct diag *diag
         return NULL;
     }
     /* The kernel's files claim to be regular and empty. Reading one may wait for ever, or take what it holds. */
-    struct stat status;
-    if (!source->is_named && fstat(fd, &status) == 0 && status.st_size == 0) {
+    struct stat status = {0};
+    if (fstat(fd, &status) == 0 && !source->is_named && status.st_size == 0) {
         close(fd);
         return stream_from_memory(SLICE(""), source->name, diag);
     }
-    return source->is_pipe ? stream_from_fd(fd, source->name, diag) : stream_from_file(fd, source->name, diag);
+    return source->is_pipe ? stream_from_fd(fd, source->name, diag) : stream_from_file(fd, &status, source->name, diag);
 }
 
 static struct stream *open_unnoted(struct source *source, enum stream_mode mode, struct diag *diag)
@@ -170,10 +170,8 @@ static struct stream *open_unnoted(struct source *source, enum stream_mode mode,
         source->held = NULL;
         stream_redirect(stream, diag);
     } else {
-        struct source_set *set = source->set;
-        const struct expansion_limit limit = {set->max_expansion, source->member ? set->archive_expansion : 0,
-                                              &set->excess};
-        stream = stream_decompressed(open_stored(source, diag), limit);
+        stream = stream_decompressed(open_stored(source, diag), &source->set->expansion,
+                                     source->member && source->member->parent);
     }
     if (mode == STREAM_TEXT)
         stream = stream_as_text(stream);

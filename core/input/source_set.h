@@ -4,6 +4,7 @@
 
 #include "core/base/string_table.h"
 #include "core/input/source.h"
+#include "core/input/supplier.h"
 
 /* A file or folder that is held in memory. */
 struct source_member {
@@ -15,9 +16,7 @@ struct source_member {
 struct source_set {
     pthread_mutex_t lock; /* for the arena, the pipes and the noted paths */
     struct arena arena;
-    uint64_t max_expansion;
-    uint64_t archive_expansion; /* the most of any archive so far */
-    _Atomic uint64_t excess;    /* see struct expansion_limit */
+    struct expansion_limit expansion;
     source_list pipes;
     struct strings member_names; /* with members, the map from a name to its source */
     source_list members;

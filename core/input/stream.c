@@ -204,6 +204,7 @@ struct descriptor {
     struct supplier supplier;
     int fd;
     bool may_block;
+    struct stat opened; /* of a regular file; else zeros */
 };
 
 /* Waits in short turns, so that a silent pipe can be cancelled and still shows progress. */
@@ -218,11 +219,27 @@ static bool wait_for_data(struct stream *stream, int fd)
     return false;
 }
 
+static void warn_if_changed(const struct stream *stream, const struct descriptor *descriptor)
+{
+    const struct stat *then = &descriptor->opened;
+    const struct where where = {stream->name, 0};
+    struct stat now;
+    if (!S_ISREG(then->st_mode) || fstat(descriptor->fd, &now) != 0)
+        return;
+    if (now.st_size > then->st_size)
+        diag_warn(stream->diag, where, "grew while it was read, so its end may be missing");
+    else if (now.st_size < then->st_size || now.st_mtim.tv_sec != then->st_mtim.tv_sec ||
+             now.st_mtim.tv_nsec != then->st_mtim.tv_nsec)
+        diag_warn_partial(stream->diag, where, "changed while it was read, so figures may be wrong; open it again");
+}
+
 static size_t read_descriptor(struct stream *stream, char *out, size_t room)
 {
     struct descriptor *descriptor = (struct descriptor *)stream->supplier;
     while (!descriptor->may_block || wait_for_data(stream, descriptor->fd)) {
         const ssize_t count = read(descriptor->fd, out, room);
+        if (count == 0)
+            warn_if_changed(stream, descriptor);
         if (count >= 0)
             return diag_step(stream->diag, (uint64_t)count) ? (size_t)count : 0;
         if (errno != EINTR && errno != EAGAIN)
@@ -237,13 +254,15 @@ static void close_descriptor(struct supplier *supplier)
     close(((struct descriptor *)supplier)->fd);
 }
 
-static struct stream *descriptor_stream(int fd, bool may_block, const char *name, struct diag *diag)
+static struct stream *descriptor_stream(int fd, const struct stat *status, const char *name, struct diag *diag)
 {
     struct descriptor *descriptor =
         supplier_new(sizeof *descriptor, (struct supplier){.read = read_descriptor, .release = close_descriptor});
     if (descriptor) {
         descriptor->fd = fd;
-        descriptor->may_block = may_block;
+        descriptor->may_block = !status;
+        if (status)
+            descriptor->opened = *status;
     } else {
         close(fd);
     }
@@ -252,12 +271,12 @@ static struct stream *descriptor_stream(int fd, bool may_block, const char *name
 
 struct stream *stream_from_fd(int fd, const char *name, struct diag *diag)
 {
-    return descriptor_stream(fd, true, name, diag);
+    return descriptor_stream(fd, NULL, name, diag);
 }
 
-struct stream *stream_from_file(int fd, const char *name, struct diag *diag)
+struct stream *stream_from_file(int fd, const struct stat *status, const char *name, struct diag *diag)
 {
-    return descriptor_stream(fd, false, name, diag);
+    return descriptor_stream(fd, status, name, diag);
 }
 
 struct held_bytes {

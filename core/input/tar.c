@@ -1,9 +1,7 @@
 /* A tar archive as a folder in memory: ustar, with GNU and pax long names. Nothing is written to disk. */
-#include "core/base/compare.h"
 #include "core/base/limits.h"
 #include "core/base/number.h"
 #include "core/input/source_set.h"
-#include "core/input/supplier.h"
 
 enum {
     BLOCK = 512,
@@ -28,7 +26,7 @@ struct unpacking {
     struct stream *stream;
     struct diag *diag;
     struct text path, content;
-    uint64_t bytes_read, expansion;
+    uint64_t bytes_read, stored_size;
     uint64_t weight;    /* what it takes to hold the names, and to read each file and each link to one */
     bool has_long_path; /* the entry before has put the next one's path in `path` */
 };
@@ -168,15 +166,14 @@ static void take_entry(struct unpacking *self, const char *header)
     diag_allocated(self->diag, !self->path.failed);
 }
 
-/* Links and deep paths expand an archive as compression does, and what its files hold may be compressed again. */
+/* Links and deep paths expand an archive as compression does. */
 static bool check_expansion(struct unpacking *self)
 {
-    struct source_set *set = self->archive->set;
+    const uint64_t times = self->archive->set->expansion.times, compressed = stream_compressed_size(self->stream);
     self->bytes_read += BLOCK + self->content.length;
-    const uint64_t compressed = stream_compressed_size(self->stream);
-    self->expansion = self->weight / (compressed ? compressed : self->bytes_read);
-    return self->weight <= LIMIT_FREE_EXPANSION || self->expansion <= set->max_expansion ||
-           expansion_refuse(set->max_expansion, self->archive->name, self->diag);
+    self->stored_size = compressed ? compressed : self->bytes_read;
+    return self->weight <= LIMIT_FREE_EXPANSION || self->weight / times <= self->stored_size ||
+           expansion_refuse(times, self->archive->name, self->diag);
 }
 
 /* True if the archive's end mark was reached. */
@@ -213,7 +210,7 @@ bool source_unpack_archive(struct source *source, struct diag *diag)
         if (!read_entries(&self) && !self.stream->is_truncated && diag_ok(diag))
             diag_warn_partial(diag, (struct where){source->name, 0},
                               "the archive is cut off or damaged; the files after that point are missing");
-        source->set->archive_expansion = MAX(source->set->archive_expansion, self.expansion);
+        source->set->expansion.size_of_archives += self.stored_size;
     }
     stream_close(self.stream);
     text_free(&self.path);

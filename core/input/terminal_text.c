@@ -63,8 +63,7 @@ static bool take_name(struct slice *text)
     return length > 0;
 }
 
-/* Whether this is all that stands before a prompt's sign: "ann@node7:~/run", "[root@node7 run]", "bash-5.2", "node7".
- */
+/* Whether this is all that stands before a prompt's sign: "ann@node7:~/run", "[root@node7 run]", "bash-5.2". */
 static bool is_prompt_start(struct slice start, char sign)
 {
     struct slice environment;
@@ -75,12 +74,7 @@ static bool is_prompt_start(struct slice start, char sign)
     if (slice_take(&start, "bash-") || slice_take(&start, "sh-"))
         return take_name(&start) && start.length == 0;
     const bool is_bracketed = slice_take(&start, "[");
-    const bool is_host = sign == '%' && !is_bracketed && start.length && is_letter(*start.data);
-    if (!take_name(&start))
-        return false;
-    if (start.length == 0)
-        return is_host;
-    if (!slice_take(&start, "@") || !take_name(&start) || slice_has(start, ";"))
+    if (!take_name(&start) || !slice_take(&start, "@") || !take_name(&start) || slice_has(start, ";"))
         return false;
     if (is_bracketed)
         return slice_ends(start, "]");
@@ -95,24 +89,35 @@ static bool is_command(struct slice text)
     return text.length == 0 || is_letter(*text.data) || is_one_of(*text.data, "./~");
 }
 
+/* "node7% ls", "C:\run>dir", or the arrow of a theme, after which nothing tells the folder from the command. */
+static bool is_short_prompt(struct slice line, struct slice *command)
+{
+    struct slice rest = line, folder;
+    const struct slice last_word = slice_take_last_word(&(struct slice){line.data, line.length});
+    if (line.length == 0 || is_digit(*last_word.data) || slice_has(line, ";")) /* it may be a stack with its count */
+        return false;
+    *command = slice_head(line, 0);
+    if (slice_starts(line, u8"\u279c ") || slice_starts(line, u8"\u276f ") || slice_is(line, u8"\u276f"))
+        return true;
+    if (!is_letter(*line.data) || !take_name(&rest))
+        return false;
+    if (slice_is(rest, "%") || slice_starts(rest, "% "))
+        return is_command(*command = slice_trim(slice_from(rest, 1)));
+    return rest.data == line.data + 1 && slice_starts(rest, ":\\") && slice_split(rest, ">", &folder, command) &&
+           !slice_has(folder, "<") && is_command(*command);
+}
+
 bool terminal_prompt(struct slice line, struct slice *command)
 {
     line = slice_trim(line);
     if (slice_is(line, "$") || slice_starts(line, "$ "))
         return is_command(*command = slice_trim(slice_from(line, 1)));
-    /* After the arrows of zsh's themes, nothing tells the folder from the command. */
-    if (slice_starts(line, u8"\u279c ") || slice_starts(line, u8"\u276f ") || slice_is(line, u8"\u276f")) {
-        *command = slice_head(line, 0);
-        return !slice_has(line, ";");
-    }
-    struct slice folder;
-    if (line.length && is_letter(*line.data) && slice_starts(slice_from(line, 1), ":\\"))
-        return slice_split(line, ">", &folder, command) && !slice_has(folder, "<") && is_command(*command);
+    if (is_short_prompt(line, command))
+        return true;
     for (size_t at = 1; at < line.length && at < LONGEST_PROMPT; at++) {
         if (is_one_of(line.data[at], "$#%>") && (at + 1 == line.length || line.data[at + 1] == ' ')) {
             *command = slice_trim(slice_from(line, at + 1));
-            return is_prompt_start(slice_head(line, at), line.data[at]) &&
-                   (line.data[at] != '%' || is_command(*command));
+            return is_prompt_start(slice_head(line, at), line.data[at]);
         }
     }
     return false;

@@ -78,20 +78,18 @@ static bool is_plain_ascii(struct slice text)
     return !(high_bits & ones << 7);
 }
 
-/* Where a format refers to names by number, a few bytes of a file can ask for megabytes to be looked up. */
-static bool count_long_name(struct builder *builder, size_t length)
+bool long_names_check(uint64_t bytes, struct diag *diag)
 {
-    builder->long_name_bytes += length;
-    if (builder->long_name_bytes >> 30 >= LIMIT_LONG_NAMES_GIB)
-        return diag_fail(builder->diag, NOWHERE,
-                         "the uses of names over %d bytes add up to more than the limit of %d GiB", LIMIT_LONG_NAME,
-                         LIMIT_LONG_NAMES_GIB);
-    return diag_step(builder->diag, 0);
+    if (bytes >> 30 >= LIMIT_LONG_NAMES_GIB)
+        return diag_fail(diag, NOWHERE, "the uses of names over %d bytes add up to more than the limit of %d GiB",
+                         LIMIT_LONG_NAME, LIMIT_LONG_NAMES_GIB);
+    return diag_step(diag, 0);
 }
 
 string_id builder_string(struct builder *builder, struct slice text)
 {
-    if (!builder_ok(builder) || (text.length > LIMIT_LONG_NAME && !count_long_name(builder, text.length)))
+    if (!builder_ok(builder) ||
+        (text.length > LIMIT_LONG_NAME && !long_names_check(builder->long_name_bytes += text.length, builder->diag)))
         return NO_ID;
     if (text.length == 0)
         return EMPTY_STRING;

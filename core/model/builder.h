@@ -126,6 +126,9 @@ void builder_point(struct builder *builder, uint32_t timeline, double time, doub
 /* Words */
 
 string_id builder_string(struct builder *builder, struct slice text);
+/* Where names are referred to by number, a few bytes of a file can ask for megabytes to be read. Fails if `bytes`, the
+ * sum of such uses, is past the limit. */
+bool long_names_check(uint64_t bytes, struct diag *diag);
 /* A fact about the run. A key may have several values; a repeated pair is kept once. Where they are known, use the
  * keys "command", "host", "cpu" and "pid". */
 void builder_metadata(struct builder *builder, struct slice key, struct slice value);

@@ -72,6 +72,7 @@ def test_the_addresses_of_google_pprof_are_no_part_of_a_name():
 def test_a_cut_in_the_number_of_a_process_is_no_count():
     stacks = 'process 22419:"python3 a.py";main (a.py:1) 3\nprocess 224'
     assert total("-", stdin=stacks) == 3 and "cut off" in run("-", stdin=stacks).err
+    assert total("-", stdin="main;worker 12;run 5\nmain;worker 1") == 6
 
 
 def test_a_comparison_that_is_cut_in_its_last_line_stays_one():

@@ -177,6 +177,15 @@ def test_gmon_has_lines(gmon):
     assert hottest["file"].endswith("orchard.c") and "WORK(" in source[int(hottest["line"]) - 1]
 
 
+def test_gmon_of_any_range_takes_little_memory(gmon):
+    """Its second histogram has a bin for each page of 4 GiB, nearly all outside the program."""
+    content = gmon.read_bytes()
+    rate_and_unit = content[41:61]
+    wide = b"\0" + struct.pack("=QQI", 1 << 32, 2 << 32, 1 << 20) + rate_and_unit + b"\1\0" * (1 << 20)
+    found = rows("-", f"--binary={gmon.parent / 'orchard'}", "--view=addresses", stdin=content + wide)
+    assert len(found) < 1000 and max(float(row["self"]) for row in found) == pytest.approx((1 << 20) / 100)
+
+
 def test_gmon_needs_its_program(gmon, tmp_path):
     alone = shutil.copy(gmon, tmp_path)
     os.mkfifo(tmp_path / "fifo")

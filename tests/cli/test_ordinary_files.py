@@ -21,6 +21,8 @@ def some(items, count, seed):
 
 
 def applies(change, sample):
+    if change == "labelled-by-srun" and (sample.is_dir() or sample.parent.name == "folded"):
+        return False  # where every line ends in a number, it may be the name of a root
     return sample.is_file() or not re.search("mail|issue", change)  # nobody pastes a folder
 
 
@@ -108,8 +110,15 @@ def test_a_no_break_space_between_words_stays_in_its_name():
     assert figures("self", "-", stdin=b"\xa0\xa0main;a\xa02\n\xa0\xa0main;b\xa03\n") == {"main": 0, "a": 2, "b": 3}
 
 
-def test_the_lines_of_several_ranks_keep_their_labels():
-    assert figures("total", "-", stdin="[0] main;a 1\n[1] main;a 2\n") == {"a": 3, "[0] main": 1, "[1] main": 2}
+@pytest.mark.parametrize("root", ["[0] main", "0: main", "12:00:01 main", "cpu% monitor", "C:\\www\\a.php;App->run"])
+def test_a_first_frame_that_looks_like_a_label_or_a_prompt_stays(root):
+    assert figures("total", "-", stdin=f"{root};a 7\n{root} 2\n")[root.split(";")[0]] == 9
+
+
+def test_an_operator_at_the_end_of_a_line_is_no_soft_break():
+    names = [f"{letter * 46}::operator=" for letter in "abc"]
+    samples = "".join(f"app 1 1.000000: 1 cycles:\n\t{'1000':>16} {name}\n\t{'2000':>16} main\n\n" for name in names)
+    assert figures("self", "-", stdin=samples) == {**dict.fromkeys(names, 1), "main": 0}
 
 
 def test_stacks_that_end_in_the_zeros_of_a_crash_open_with_a_warning():

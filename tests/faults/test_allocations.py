@@ -115,8 +115,9 @@ def test_containers(kind, tmp_path):
         file.write_bytes({"gzip": lambda: gzip.compress(text.encode()), "xz": lambda: lzma.compress(text.encode()),
                           "utf-16": lambda: f"$ cat x\n\x1b[1m{text}".encode("utf-16"),
                           "mail": lambda: f"Version 2\nis slow:\n\n```\n{text}```\n".encode(),
-                          "mime": lambda: b"Content-Type: multipart/mixed; boundary=x\n\n--x\nContent-Type: text/plain; "
-                          b"format=flowed\n\nToo \nslow\n--x\nContent-Type: text/plain; name=a\n\n" + text.encode(),
+                          "mime": lambda: b"Content-Type: multipart/mixed; boundary=x\n\n--x\n"
+                          b"Content-Type: text/plain; format=flowed\n\nIt is \nslow.\n--x\n"
+                          b"Content-Type: text/plain; name=a\n\n" + text.encode(),
                           "page": lambda: f"<pre>a;b&lt;c&gt; 1\n{text}</pre>".encode(),
                           "log": lambda: f"09:15:02 {text}".replace("\n", "\n09:15:02 \u00a0").encode("utf-32"),
                           "pieces": lambda: f"a;{'b' * 9000} 1\n".encode() * 1000}[kind]())

@@ -162,9 +162,12 @@ def test_a_recording_replaces_none_of_its_inputs(kept, arguments, tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
-def test_a_recording_does_not_start_if_its_view_has_nowhere_to_go(tmp_path):
-    assert "cannot write" in run("record", "-o", "absent/view.csv", "--", "touch", "ran", cwd=tmp_path, status=1).err
-    assert not os.listdir(tmp_path)
+def test_a_recording_may_replace_a_report_that_lies_in_its_baseline(tmp_path):
+    (tmp_path / "old").mkdir()
+    run("record", "--save=old/run", "--", "true", cwd=tmp_path)
+    (tmp_path / "old" / "report.csv").write_text("earlier,report\n")
+    run("record", "--baseline=old", "--csv", "-o", "old/report.csv", "--", "true", cwd=tmp_path)
+    assert "self_base" in (tmp_path / "old" / "report.csv").read_text()
 
 
 def test_a_shard_does_not_replace_the_part_that_it_reads(tmp_path):
@@ -207,6 +210,20 @@ def test_an_input_changes_while_it_is_read(sample, tmp_path):
     copy = Path((shutil.copytree if sample.is_dir() else shutil.copy)(sample, tmp_path / "input"))
     file = max(filter(Path.is_file, [copy, *copy.rglob("*")]), key=lambda file: file.stat().st_size)
     survives_changes(file, [copy], 10 if LONG else 3)
+
+
+def test_a_file_that_changed_while_it_was_read_is_named(tmp_path):
+    file = tmp_path / "stacks"
+    file.write_text("main;work 1\n" * 1_000_000)
+
+    def is_told():
+        """Not if no change happened to fall between the opening and the end."""
+        with subprocess.Popen([NCPROF, "--output=/dev/null", file], stderr=subprocess.PIPE) as process:
+            while process.poll() is None:
+                os.utime(file, ns=(0, time.time_ns()))
+            return b"stacks: changed while it was read" in process.stderr.read()
+
+    assert any(is_told() for _ in range(100)) and not run(file).err
 
 
 def test_the_program_is_overwritten_while_its_symbols_are_read(tmp_path):

@@ -1,6 +1,7 @@
 """Past a limit the refusal is quick and names it, in 1 GB of address space. What a file only claims costs nothing."""
 import gzip
 import io
+import json
 import lzma
 import re
 import resource
@@ -97,6 +98,23 @@ def steps_between_probes(count):
                     "41-10/samples-0000.csv": samples.encode()})
 
 
+def dmprof_run(stacks, names, **more_files):
+    dump = b"heap profile: DUMP_DEEP_6\nGLOBAL_STATS:\n total 8 8\nSTACKTRACES:\n 8 8 1 0 @ 0\n"
+    buckets = "".join(f"{index} malloc {stack}\n" for index, stack in enumerate(stacks))
+    files = {"0001.heap": dump, "0001.buckets": buckets.encode(), "cache.function": names, **more_files}
+    return archive({f"a.00001.{name}": content for name, content in files.items()})
+
+
+def symmap_run(binaries, addresses, listing):
+    """The binaries, of 1 MiB each, share one listing."""
+    entry = {"nm": {"file": "nm"}, "readelf-e": {"file": "sections"}}
+    maps = "".join(f"{index * MIB:x}-{(index + 1) * MIB:x} r-xp 0 0:0 1 /{index}\n" for index in binaries)
+    return dmprof_run(map(hex, addresses), b"", **{
+        "symmap/maps": maps.encode(), "symmap/nm": listing,
+        "symmap/files.json": json.dumps({f"/{index}": entry for index in binaries}).encode(),
+        "symmap/sections": b"Section Headers:\n [ 1] .text PROGBITS 0000000000000000 000000 100000 00 AX 0 0 16\n"})
+
+
 TAU_HEAD = b"1 templated_functions_MULTI_TIME\n# Name Calls Subrs Excl Incl\n"
 SPEEDSCOPE = b'{"shared":{"frames":[{"name":"a"}]},"profiles":[{"type":"sampled","weights":[1],"samples":[[%s]]}]}'
 PPROF = field(1, b"\x08\x01\x10\x02") + field(6, b"") + field(6, b"cpu") + field(6, b"count") + field(4, b"\x08\x01")
@@ -124,6 +142,11 @@ PAST_A_LIMIT = {
         archive({f"{index}/" + f"{'a' * 40}/" * 90 + "x": b"" for index in range(2000)}))),
     "links in an archive": ("500 times", lambda: ranks(TAU_HEAD + b"#" * MIB, 3000)),
     "compressed files together": ("500 times", lambda: ranks(gzip.compress(TAU_HEAD + b" " * 30 * MIB), 1000)),
+    "compressed files in an archive": ("500 times", lambda: ranks(gzip.compress(TAU_HEAD + b" " * 10 * MIB, 1), 1000)),
+    "marshal objects": ("5,000,000", lambda: sample("pstats/cprofile.prof")[:-1] + b"(\0\0\0\4" + b"N" * 64 * MIB),
+    "readings of a listing": ("32 times", lambda: symmap_run(range(1, 99), range(MIB, 99 * MIB, MIB), b"0 T f\n")),
+    "uses of a long symbol": ("4 GiB", lambda: symmap_run([1], range(MIB + 9, MIB + 99999),
+                                                          b"1 T " + b"f" * 2 * MIB + b"\nfffff T end\n")),
     "mail parts": ("of 1000", lambda: b"Content-Type: multipart/mixed; boundary=x\n\n" + b"--x\n\na;b 1\n" * DEEP),
     "page size": ("64 MiB", lambda: b"<pre>" + b"a;b 1\n" * 11 * MIB),
     "json value": ("64 MiB", lambda: SPEEDSCOPE.replace(b'"a"', b'"%s"' % (b"a" * 140 * MIB)) % b"0"),
@@ -238,6 +261,15 @@ def test_sixteen_workers_fit():
     lines = b"".join(b"main;%s;f%d 1\n" % (b"x" * 200, number) for number in range(30000))
     copies = 40 if LONG else 12
     assert parse_csv(confined("--filter=main", "-", stdin=lines * copies).out)[0]["total"] == str(30000 * copies)
+
+
+@pytest.mark.parametrize("components, depth, limit", [(1, 20000, "128 KiB"), (100000, 1, "10000 components")])
+def test_past_a_limit_of_policies(components, depth, limit, tmp_path):
+    (tmp_path / "policy").write_text(json.dumps({
+        "version": "POLICY_DEEP_3", "components": [f"c{index}" for index in range(components)],
+        "rules": [{"name": "c0", "allocator": "malloc", "stackfunction": ".*"}]}))
+    profile = dmprof_run(["0x10 " * depth], b"10 " + b"f" * 100000 + b"\n")
+    assert "limit of " + limit in confined("--policy", tmp_path / "policy", "-", stdin=profile, status=1).err
 
 
 def test_a_source_file_of_endless_lines(tmp_path):

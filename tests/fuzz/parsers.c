@@ -137,9 +137,8 @@ void fuzz_xml(struct trial *trial)
 void fuzz_text(struct trial *trial)
 {
     struct diag diag = {0};
-    _Atomic uint64_t excess = 0;
-    const struct expansion_limit limit = {.times = 1, .excess = &excess};
-    struct stream *stream = stream_as_text(stream_decompressed(open_trickle(trial, &diag), limit));
+    struct expansion_limit limit = {.times = 1};
+    struct stream *stream = stream_as_text(stream_decompressed(open_trickle(trial, &diag), &limit, false));
     struct text printable = {0};
     for (struct slice line; stream && printable.length < 16 * trial->input.length && stream_line(stream, &line);) {
         utf8_append_printable(&printable, line);

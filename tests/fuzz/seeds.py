@@ -80,7 +80,7 @@ def envelope_seeds() -> list[bytes]:
              b'Content-Disposition: attachment; filename="a.out"\nContent-Transfer-Encoding: base64\n\n' +
              base64.encodebytes(b"events: Ir\nfn=main\n1 5\n")]
     mail = b'From a\nContent-Type: multipart/mixed; boundary="=_"\n\n--=_\n' + b"--=_\n".join(parts) + b"--=_--\n"
-    return [mail, *parts, b"events: Ir\nfl=3Da.c\nfn=3D" + b"f" * 70 + b"=\ng\n1 5\n",
+    return [mail, *parts, b"events: Ir\nob=3Da\nfl=3Da.c\nfn=3D" + b"f" * 70 + b"=\ng\n1 5\n",
             b"<html><pre class=a><code>a;b&lt;c&gt;&nbsp;1<br>a 2</code></pre><PRE>a;b<c> 3\n</PRE>"]
 
 

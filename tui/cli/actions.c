@@ -173,12 +173,24 @@ static enum exit_status open_recording(struct options *options, const struct rec
     return wants_browser ? (enum exit_status)browser_run(options) : batch_run(options);
 }
 
-static bool check_result_path(const struct options *options, const char *path, struct diag *diag)
+/* Only loading a folder tells which of its files count. */
+static bool baseline_reads(struct options *options, const char *path, struct diag *diag)
+{
+    const struct load_options load = {.read.jobs = options->load.read.jobs,
+                                      .max_expansion = options->load.max_expansion};
+    struct workspace *baseline =
+        workspace_load((struct word_list){&options->state.baseline, 1}, &load, &options->pool, NULL, diag);
+    const bool reads = baseline && workspace_reads(baseline, path);
+    workspace_free(baseline);
+    return reads;
+}
+
+static bool check_result_path(struct options *options, const char *path, struct diag *diag)
 {
     if (is_standard_output(path))
         return true;
     const char *baseline = options->state.baseline;
-    if (output_is_file(path, baseline) || output_is_within(path, baseline))
+    if (output_is_file(path, baseline) || (output_is_within(path, baseline) && baseline_reads(options, path, diag)))
         return diag_fail(diag, (struct where){path, 0}, "is the baseline, and ncprof never writes over an input");
     struct text program = {0};
     bool is_input = output_is_file(path, options->load.read.policy) ||
@@ -187,11 +199,11 @@ static bool check_result_path(const struct options *options, const char *path, s
     text_free(&program);
     for (char *const *word = options->record.command + 1; *word; word++)
         is_input |= output_is_file(path, *word);
-    return is_input ? refuse_input(path, diag) : diag_ok(diag) && output_can_be_opened(path, diag);
+    return is_input ? refuse_input(path, diag) : diag_ok(diag);
 }
 
 /* What can be found wrong now must not wait for the end of a long run. */
-static bool check_before_recording(const struct options *options, struct diag *diag)
+static bool check_before_recording(struct options *options, struct diag *diag)
 {
     const char *baseline = options->state.baseline;
     if (options->convert && !converter_named(options->convert, diag))

@@ -20,7 +20,12 @@ static const char *editor_command(void)
 /* With no shell in between, signals and the exit status are the editor's own. */
 static bool is_one_command(const char *editor)
 {
-    return !strpbrk(editor, ";&|(){}!\n") && strcspn(editor, "=") >= strcspn(editor, " ");
+    struct text word = {0}, path = {0};
+    text_append(&word, (struct slice){editor, strcspn(editor, " ")});
+    const bool is_one = word.length && !strpbrk(editor, ";&|\n") && process_find_program(word.data, &path);
+    text_free(&word);
+    text_free(&path);
+    return is_one;
 }
 
 static bool run(struct terminal *terminal, const char *editor, const char *const arguments[], struct diag *diag)

@@ -113,6 +113,8 @@ static void find_clues(struct piece *piece)
     dmprof_free_matcher(matcher);
 }
 
+enum { LONGEST_STACK_TEXT = 128 << 10 };
+
 /* Appends the texts of a stack's frames, innermost first, with a blank between them. Returns the clues in them. */
 static clue_set spell_stack(const struct components *components, uint32_t stack, enum place_text which,
                             struct text *out)
@@ -120,7 +122,7 @@ static clue_set spell_stack(const struct components *components, uint32_t stack,
     const struct stack_tree *stacks = &components->buckets->stacks;
     const struct dmprof_places *code = &components->names->code;
     clue_set clues = stack == EMPTY_STACK ? ~(clue_set)0 : 0; /* a clue may match the empty text */
-    while (stack != EMPTY_STACK) {
+    while (stack != EMPTY_STACK && out->length <= LONGEST_STACK_TEXT) {
         const uint32_t place = id_map_get(&code->by_address, stacks->frames.items[stack]);
         dmprof_frame_text(&code->list.items[place], which, out);
         clues |= components->clues[place][which];
@@ -132,7 +134,7 @@ static clue_set spell_stack(const struct components *components, uint32_t stack,
 }
 
 static bool describe_stack(const struct components *components, uint32_t bucket, struct text texts[PLACE_TEXTS],
-                           struct policy_item *item)
+                           struct policy_item *item, struct diag *diag)
 {
     const uint32_t stack = components->buckets->list.items[bucket].stack;
     for (enum place_text which = PLACE_NAME; which < PLACE_TEXTS; which++) {
@@ -141,8 +143,11 @@ static bool describe_stack(const struct components *components, uint32_t bucket,
         if (components->policy->uses_field[field])
             item->absent_clues[field] = ~spell_stack(components, stack, which, &texts[which]);
         item->fields[field] = text_slice(&texts[which]);
+        if (texts[which].length > LONGEST_STACK_TEXT)
+            return diag_fail(diag, NOWHERE, "the names of a stack pass the limit of %d KiB that a policy can match",
+                             LONGEST_STACK_TEXT >> 10);
     }
-    return !texts[PLACE_NAME].failed && !texts[PLACE_FILE].failed;
+    return diag_allocated(diag, !texts[PLACE_NAME].failed && !texts[PLACE_FILE].failed);
 }
 
 /* Each piece writes only the placements of its own buckets. */
@@ -156,7 +161,7 @@ static void match_malloc_buckets(struct piece *piece)
     for (size_t i = first; i < first + ITEMS_PER_PIECE && i < buckets->list.count && diag_step(piece->diag, 0); i++) {
         struct policy_item item = {.allocator = ALLOCATOR_MALLOC};
         if (i == UNLISTED_BUCKET || buckets->list.items[i].kind == KIND_MMAP ||
-            !diag_allocated(piece->diag, describe_stack(components, (uint32_t)i, texts, &item)))
+            !describe_stack(components, (uint32_t)i, texts, &item, piece->diag))
             continue;
         item.fields[FIELD_TYPE] = dmprof_type_text(buckets, components->names, (uint32_t)i);
         components->placements[i].component = dmprof_match(matcher, &item);
@@ -265,9 +270,8 @@ static uint32_t match_mapped(struct components *components, uint32_t bucket, con
     const uint32_t known = key->failed ? NO_ID : strings_intern(&components->mapped_items, text_slice(key));
     if (known < components->component_of_mapped_item.count)
         return components->component_of_mapped_item.items[known];
-    if (!diag_allocated(components->diag,
-                        known != NO_ID &&
-                            (bucket == NO_ID || describe_stack(components, bucket, components->stack_texts, &item))))
+    if (!diag_allocated(components->diag, known != NO_ID) ||
+        (bucket != NO_ID && !describe_stack(components, bucket, components->stack_texts, &item, components->diag)))
         return NO_ID;
     const uint32_t component = or_unmatched(components, dmprof_match(components->matcher, &item));
     diag_allocated(components->diag, vector_push(&components->component_of_mapped_item, component));

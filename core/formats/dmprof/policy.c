@@ -191,6 +191,8 @@ static bool parse_document(struct policy *policy, const cJSON *json, struct diag
             return false;
     }
     policy->declared_count = strings_count(&policy->components);
+    if (policy->declared_count > RULES_LIMIT)
+        return diag_fail(diag, in_policy(policy), "the policy passes the limit of %d components", RULES_LIMIT);
     for (const cJSON *rule = rules->child; rule; rule = rule->next)
         if (!parse_rule(policy, rule, diag))
             return false;

@@ -7,6 +7,7 @@
 
 #include "core/base/compare.h"
 #include "core/base/demangle.h"
+#include "core/base/find_or_add.h"
 #include "core/base/number.h"
 #include "core/base/sort.h"
 
@@ -37,6 +38,8 @@ struct lookup {
     struct mappings mappings;
     bool has_cut_maps;            /* they lack a binary of the index, which was made from them */
     VECTOR(query_vector) by_path; /* indexed as the texts of the mappings are */
+    struct strings listings;
+    id_vector readings; /* of each */
 };
 
 bool dmprof_read_maps(struct source *file, struct mappings *mappings, struct diag *diag)
@@ -57,7 +60,18 @@ static struct source *file_in(struct source *folder, const char *name, struct di
 }
 
 /* NULL if the binary's entry names no such listing. */
-static struct stream *open_listing(const struct lookup *lookup, const cJSON *entry, const char *tool)
+/* Each binary has listings of its own, which are read once for code and once for types. */
+static bool count_reading(struct lookup *lookup, const struct source *listing)
+{
+    enum { MOST_READINGS = 32 };
+    const uint32_t id = find_or_add_by_text(&lookup->readings, &lookup->listings, slice_of(listing->base), 0);
+    return diag_allocated(lookup->diag, id != NO_ID) &&
+           (++lookup->readings.items[id] <= MOST_READINGS ||
+            diag_fail(lookup->diag, (struct where){listing->name, 0},
+                      "files.json has this listing read more often than the limit of %d times", MOST_READINGS));
+}
+
+static struct stream *open_listing(struct lookup *lookup, const cJSON *entry, const char *tool)
 {
     const char *name =
         cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(cJSON_GetObjectItemCaseSensitive(entry, tool), "file"));
@@ -65,7 +79,7 @@ static struct stream *open_listing(const struct lookup *lookup, const cJSON *ent
     if (name && !file)
         diag_warn(lookup->diag, (struct where){lookup->folder->name, 0},
                   "the listing '%.*s' is missing, so some frames have no names", SLICE_SHOWN(slice_of(name)));
-    return file ? source_open(file, STREAM_TEXT, lookup->diag) : NULL;
+    return file && count_reading(lookup, file) ? source_open(file, STREAM_TEXT, lookup->diag) : NULL;
 }
 
 /* "[ N] NAME TYPE ADDRESS OFF SIZE ES FLAGS LINK INFO ALIGN" */
@@ -91,7 +105,7 @@ static int compare_values(const void *context, uint32_t a, uint32_t b)
 }
 
 /* Gives each query its value, and lists in rising order those that have one. */
-static bool place_in_sections(const struct lookup *lookup, const cJSON *entry, query_vector *queries, id_vector *order)
+static bool place_in_sections(struct lookup *lookup, const cJSON *entry, query_vector *queries, id_vector *order)
 {
     enum { SECTIONS_LIMIT = 256 };
     struct section_header sections[SECTIONS_LIMIT];
@@ -160,8 +174,8 @@ static void append_function_name(struct slice symbol, struct text *out, struct d
     text_free(&plain);
 }
 
-static void search_listing(const struct lookup *lookup, const cJSON *entry, enum place_text which,
-                           query_vector *queries, const id_vector *order)
+static void search_listing(struct lookup *lookup, const cJSON *entry, enum place_text which, query_vector *queries,
+                           const id_vector *order)
 {
     struct stream *stream = open_listing(lookup, entry, which == PLACE_NAME ? "nm" : "readelf-debug-decodedline-file");
     uint64_t highest = 0;
@@ -175,11 +189,14 @@ static void search_listing(const struct lookup *lookup, const cJSON *entry, enum
     stream_close(stream);
 
     struct text answer = {0};
+    struct slice kept = {0}; /* the answer, once a place has it */
     for (size_t i = 0; i < order->count; i++) {
         struct symbol_query *query = &queries->items[order->items[i]];
         /* With no row since the query before it, a return address has that query's answer. */
-        if (query->best.length || lookup->subject == OF_TYPES)
+        if (query->best.length || lookup->subject == OF_TYPES) {
             text_truncate(&answer, 0);
+            kept.length = 0;
+        }
         const bool is_function = lookup->subject == OF_CODE && which == PLACE_NAME;
         if (is_function && query->best.length)
             append_function_name(text_slice(&query->best), &answer, lookup->diag);
@@ -190,15 +207,18 @@ static void search_listing(const struct lookup *lookup, const cJSON *entry, enum
         struct dmprof_place *place = &lookup->places->list.items[query->place];
         if (is_function && query->value > highest)
             place->record = PLACE_PAST_LISTING;
-        else if (answer.length && place->texts[which].length == 0)
-            diag_allocated(lookup->diag,
-                           dmprof_describe_place(lookup->places, query->place, which, text_slice(&answer)));
+        else if (kept.length && place->texts[which].length == 0)
+            place->texts[which] = kept;
+        else if (answer.length && place->texts[which].length == 0 &&
+                 diag_allocated(lookup->diag,
+                                dmprof_describe_place(lookup->places, query->place, which, text_slice(&answer))))
+            kept = place->texts[which];
     }
     diag_allocated(lookup->diag, !answer.failed);
     text_free(&answer);
 }
 
-static void search_binary(const struct lookup *lookup, const cJSON *entry, query_vector *queries)
+static void search_binary(struct lookup *lookup, const cJSON *entry, query_vector *queries)
 {
     id_vector order = {0};
     if (diag_allocated(lookup->diag, place_in_sections(lookup, entry, queries, &order)) && order.count) {
@@ -278,5 +298,7 @@ bool dmprof_read_symmap(struct source *folder, struct dmprof_places *code, struc
     }
     cJSON_Delete(index);
     mappings_free(&lookup.mappings);
+    strings_free(&lookup.listings);
+    vector_free(&lookup.readings);
     return diag_ok(diag);
 }

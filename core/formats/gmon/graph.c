@@ -26,6 +26,7 @@ struct gmon_process {
     struct gmon_program *program;
     struct scope scope;
     column_id column;
+    uint32_t shares;
 
     VECTOR(struct function_figures) functions; /* by function */
     VECTOR(struct edge) arcs;                  /* between functions */
@@ -116,22 +117,41 @@ static void add_samples(struct gmon_process *process, uint32_t symbol, uint64_t 
     builder_add(builder, process->scope, process->column, FACT_STACK, node, samples);
 }
 
+static bool is_in_program(const struct binary *binary, uint64_t address)
+{
+    for (size_t i = 0; i < binary->segments.count; i++) {
+        if (address - binary->segments.items[i].address < binary->segments.items[i].file_size)
+            return true;
+    }
+    return false;
+}
+
+/* Real bins are a few bytes wide. Many wide ones would each visit every function. */
+static bool count_share(struct gmon_process *process)
+{
+    enum { MOST_SHARES = 20000000 };
+    struct diag *diag = process->program->diag;
+    return ++process->shares <= MOST_SHARES
+               ? diag_ok(diag)
+               : diag_fail(diag, NOWHERE, "the histogram passes the limit of %d shares of a bin in a function",
+                           MOST_SHARES);
+}
+
 /* A bin is no whole number of bytes wide, and is shared by bytes. Its edges are offsets from `low`. */
 static void share_bin(struct gmon_process *process, uint64_t low, double start, double end, double samples)
 {
-    /* Real bins are a few bytes wide. The bound keeps many wide ones from each visiting every function. */
-    enum { MOST_SHARES = 256 };
     const double width = end - start;
     uint64_t address = low + (uint64_t)start;
     double left = samples;
-    for (int shares = 1; left > 0 && diag_ok(process->program->diag); shares++) {
+    while (left > 0 && count_share(process)) {
         uint64_t next;
         const uint32_t symbol = symbol_over(process->program->binary, address, &next);
         const double edge = (double)(next - low);
-        const bool is_last = edge >= end || next <= address || shares == MOST_SHARES;
+        const bool is_last = edge >= end || next <= address;
         const double share = is_last ? left : fmin(left, samples * (edge - start) / width);
         if (share > 0)
-            add_samples(process, shares == MOST_SHARES ? NO_ID : symbol, address, share);
+            add_samples(process, symbol,
+                        symbol == NO_ID && !is_in_program(process->program->binary, address) ? 0 : address, share);
         left -= share;
         start = edge;
         address = next;

@@ -3,7 +3,7 @@
 
 #include "core/formats/load/detect.h"
 
-enum { MOST_PASSAGES_TRIED = 40, MOST_STRAY_LINES = 4 };
+enum { MOST_PASSAGES_TRIED = 40 };
 
 struct passage {
     struct slice rest; /* of the whole text, from the passage's first line */
@@ -90,17 +90,15 @@ static bool is_profile(struct passage *passage, const struct source *source, str
     return !census.prose && census.stacks_with_callers && census.stacks_with_callers == of_whole.stacks_with_callers;
 }
 
-/* Moves on to the next line that follows a gap or a fence, or has another margin, or may follow a login's banner. */
+/* Moves on to the next line that follows a gap or a fence, or has another margin. */
 static bool next_passage(struct passage *passage, bool is_first)
 {
     struct slice margin = margin_of(passage->rest), line;
     bool follows_gap = is_first;
-    const size_t started_after = passage->lines_before;
     for (struct slice rest = passage->rest; slice_take_line(&rest, &line); passage->rest = rest) {
         if (is_empty(line) || is_fence(line))
             follows_gap = true;
-        else if (follows_gap || !slice_equal(margin_of(line), margin) ||
-                 (passage->lines_before > started_after && passage->lines_before <= MOST_STRAY_LINES))
+        else if (follows_gap || !slice_equal(margin_of(line), margin))
             return true;
         passage->lines_before++;
     }

@@ -193,6 +193,9 @@ bool perf_script_finish(struct perf_script *script, bool gave_samples)
         return false;
     if (!gave_samples && is_cut)
         return diag_fail(diag, where, CUT_OFF ", and `perf script` finds no sample in what is left (%s)", said);
+    if (!gave_samples && script->process.signal)
+        return diag_fail(diag, where, "`perf script` was ended by a signal (%s), so the file may be damaged",
+                         strsignal(script->process.signal));
     if (!gave_samples && !succeeded)
         return diag_fail(diag, where, "`perf script` failed with status %d (%s). You can " ELSEWHERE, status, said);
     if (!gave_samples)

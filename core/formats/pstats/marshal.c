@@ -201,7 +201,11 @@ static bool begin_object(struct marshal *marshal)
 
 static bool read_object(struct marshal *marshal, uint32_t *id)
 {
+    enum { MOST_PARTS = 5000000 };
+    size_t parts = 0;
     do {
+        if (++parts > MOST_PARTS)
+            return damaged(marshal, "an entry past the limit of 5,000,000 objects");
         const bool is_at_end = marshal->open.count > 0 && take_container_end(marshal, &vector_last(&marshal->open));
         if (!(is_at_end ? close_container(marshal) : begin_object(marshal)) || marshal->input.overrun)
             return false;

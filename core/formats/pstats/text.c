@@ -134,10 +134,12 @@ static double summary_calls(struct slice line)
 
 /* The table */
 
+enum { TIMES_IN_ROW = 4 };
+
 /* The two times per call are left out where there are no calls to divide by. */
 static bool read_row(struct stats_text *stats, struct slice line)
 {
-    double calls, times[4];
+    double calls, times[TIMES_IN_ROW];
     size_t count = 0;
     struct python_location location;
     if (!take_calls(&line, &calls))
@@ -228,7 +230,10 @@ static void write_arcs(const struct stats_text *stats)
 static bool starts_with_figures(struct slice line)
 {
     double calls, time;
-    return take_calls(&line, &calls) && take_time(&line, &time) && take_time(&line, &time);
+    bool has_all = take_calls(&line, &calls);
+    for (size_t i = 0; i < TIMES_IN_ROW; i++)
+        has_all &= take_time(&line, &time);
+    return has_all;
 }
 
 /* False at the start of a second report. */
@@ -260,7 +265,7 @@ static bool read_line(struct stats_text *stats, struct slice line)
                (slice_has(line, "(") || is_digit(*slice_trim(line).data))) {
         diag_warn_partial(stats->stream->diag, stream_where(stats->stream),
                           "the report ends in the middle of this line");
-    } else if (stats->section != SECTION_NONE && starts_with_figures(line)) {
+    } else if (stats->section == SECTION_TABLE && starts_with_figures(line)) {
         diag_warn_partial(stats->stream->diag, stream_where(stats->stream),
                           "skipped a row with no whole name; its line may have been wrapped");
     }

@@ -7,6 +7,7 @@
 #include "core/base/utf8.h"
 #include "core/formats/saved/layout.h"
 #include "core/formats/shared/word_numbers.h"
+#include "core/model/builder.h"
 
 struct decoder {
     struct bytes in; /* `overrun` stands for any fault, and ends every loop */
@@ -78,6 +79,24 @@ static inline uint32_t step_below(struct decoder *self, uint32_t before, size_t 
 static inline string_id string(struct decoder *self)
 {
     return below(self, strings_count(&self->profile->strings));
+}
+
+/* Many records may name one long text, and views read it for each. */
+static void check_long_names(struct decoder *self)
+{
+    enum { MOST_WARNING_MEBIBYTES = 64 };
+    const struct profile *profile = self->profile;
+    uint64_t names = 0, warnings = 0;
+    for (size_t i = 0; i < profile->functions.count; i++) {
+        const size_t length = profile_slice(profile, profile->functions.items[i].name).length;
+        names += length > LIMIT_LONG_NAME ? length : 0;
+    }
+    for (size_t i = 0; i < profile->diag.warnings.count && warnings >> 20 < MOST_WARNING_MEBIBYTES; i++)
+        warnings +=
+            strlen(profile->diag.warnings.items[i].text) + slice_of(profile->diag.warnings.items[i].where.file).length;
+    if (warnings >> 20 >= MOST_WARNING_MEBIBYTES)
+        diag_fail(self->diag, NOWHERE, "its warnings pass the limit of %d MiB", MOST_WARNING_MEBIBYTES);
+    require(self, long_names_check(names, self->diag));
 }
 
 static double figure(struct decoder *self)
@@ -425,9 +444,9 @@ static void decode_counters(struct decoder *self)
 
 bool saved_decode(struct profile *profile, struct slice tables, size_t text_size, size_t values_size, struct diag *diag)
 {
-    static void (*const steps[])(struct decoder *) = {decode_words,     decode_functions, decode_sites,
-                                                      decode_stacks,    decode_metrics,   decode_scopes,
-                                                      decode_key_lists, decode_series,    decode_counters};
+    static void (*const steps[])(struct decoder *) = {
+        decode_words,   decode_functions, check_long_names, decode_sites,  decode_stacks,
+        decode_metrics, decode_scopes,    decode_key_lists, decode_series, decode_counters};
     struct decoder self = {.in = {.rest = tables}, .profile = profile, .diag = diag};
     decode_strings(&self, (struct slice){profile->stored_text, text_size});
     for (size_t i = 0; i < COUNT_OF(steps) && is_sound(&self); i++)

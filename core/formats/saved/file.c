@@ -72,6 +72,7 @@ static bool read_profile(struct stream *stream, uint64_t file_size, struct profi
     if (diag_ok(diag) && !saved_decode(profile, text_slice(&blocks[BLOCK_TABLES]), blocks[BLOCK_TEXT].length,
                                        blocks[BLOCK_VALUES].length, diag))
         diag_fail(diag, stream_where(stream), "this saved profile is damaged: its tables do not fit together");
+    diag_locate(diag, stream->name);
     text_free(&blocks[BLOCK_TABLES]);
     return diag_ok(diag);
 }
