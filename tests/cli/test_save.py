@@ -105,7 +105,7 @@ def with_right_checksums(data):
 
 
 def test_a_long_name_that_many_functions_share_is_past_the_limit(tmp_path):
-    namesakes = "events: Ir\n" + "".join(f"fl={index}.c\nfn=shared\n1 1\n" for index in range(5000))
+    namesakes = "".join(f"main;shared ({index}.c:1) 1\n" for index in range(5000))
     data = bytearray(saved(tmp_path, "-", stdin=namesakes).read_bytes().replace(b"shared", b"shared" + b"x" * 2**20))
     struct.pack_into("<Q", data, 28, struct.unpack_from("<Q", data, 28)[0] + 2**20)
     assert "standard input: the uses of names" in run("-", stdin=with_right_checksums(data), status=1).err
