@@ -5,7 +5,7 @@ import shutil
 import struct
 
 import pytest
-from harness import DATA, call, callees, compile_c, figures, info, need, need_library, rows, run, total
+from harness import DATA, LONG, call, callees, compile_c, figures, info, need, need_library, rows, run, total
 
 SAMPLES = DATA / "gprof"
 REPORT = (SAMPLES / "orchard.txt").read_text()
@@ -184,6 +184,14 @@ def test_gmon_of_any_range_takes_little_memory(gmon):
     wide = b"\0" + struct.pack("=QQI", 1 << 32, 2 << 32, 1 << 20) + rate_and_unit + b"\1\0" * (1 << 20)
     found = rows("-", f"--binary={gmon.parent / 'orchard'}", "--view=addresses", stdin=content + wide)
     assert len(found) < 1000 and max(float(row["self"]) for row in found) == pytest.approx((1 << 20) / 100)
+
+
+@pytest.mark.skipif(not LONG, reason="slow; `make check-long` runs it")
+def test_gmon_of_endless_wide_bins_is_past_a_limit(gmon):
+    content = gmon.read_bytes()
+    one_bin = content[20:37] + struct.pack("=I", 1) + content[41:61] + b"\1\0"
+    assert "limit of 20000000" in run("-", f"--binary={gmon.parent / 'orchard'}", stdin=content + one_bin * 2_000_000,
+                                      status=1).err
 
 
 def test_gmon_needs_its_program(gmon, tmp_path):

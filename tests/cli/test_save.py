@@ -104,11 +104,24 @@ def with_right_checksums(data):
     return bytes(forged)
 
 
+def with_longer_text(path, text, more):
+    data = bytearray(path.read_bytes().replace(text, text + b"x" * more))
+    struct.pack_into("<Q", data, 28, struct.unpack_from("<Q", data, 28)[0] + more)
+    return with_right_checksums(data)
+
+
+def test_a_long_text_that_many_warnings_share_is_past_the_limit(tmp_path):
+    files = [tmp_path / str(index) for index in range(3)]
+    for file in files:
+        file.write_text("a;b 1\na;c 2\ncut\n")
+    forged = with_longer_text(saved(tmp_path, *files), b"does not end in a number", 30 << 20)
+    assert "limit of 64 MiB" in run("-", stdin=forged, status=1).err
+
+
 def test_a_long_name_that_many_functions_share_is_past_the_limit(tmp_path):
     namesakes = "".join(f"main;shared ({index}.c:1) 1\n" for index in range(5000))
-    data = bytearray(saved(tmp_path, "-", stdin=namesakes).read_bytes().replace(b"shared", b"shared" + b"x" * 2**20))
-    struct.pack_into("<Q", data, 28, struct.unpack_from("<Q", data, 28)[0] + 2**20)
-    assert "standard input: the uses of names" in run("-", stdin=with_right_checksums(data), status=1).err
+    forged = with_longer_text(saved(tmp_path, "-", stdin=namesakes), b"shared", 1 << 20)
+    assert "standard input: the uses of names" in run("-", stdin=forged, status=1).err
 
 
 def test_a_figure_too_small_to_divide_by_is_zero(tmp_path):
