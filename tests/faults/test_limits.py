@@ -141,8 +141,8 @@ PAST_A_LIMIT = {
     "paths of an archive": ("500 times", lambda: gzip.compress(
         archive({f"{index}/" + f"{'a' * 40}/" * 90 + "x": b"" for index in range(2000)}))),
     "links in an archive": ("500 times", lambda: ranks(TAU_HEAD + b"#" * MIB, 3000)),
-    "compressed files together": ("500 times", lambda: ranks(gzip.compress(TAU_HEAD + b" " * 30 * MIB), 1000)),
-    "compressed files in an archive": ("500 times", lambda: ranks(gzip.compress(TAU_HEAD + b" " * 10 * MIB, 1), 1000)),
+    "compressed files together": ("500 times", lambda: ranks(gzip.compress(TAU_HEAD + b"#" * 30 * MIB), 1000)),
+    "compressed files in an archive": ("500 times", lambda: ranks(gzip.compress(TAU_HEAD + b"#" * 10 * MIB, 1), 1000)),
     "marshal objects": ("5,000,000", lambda: sample("pstats/cprofile.prof")[:-1] + b"(\0\0\0\4" + b"N" * 64 * MIB),
     "readings of a listing": ("32 times", lambda: symmap_run(range(1, 99), range(MIB, 99 * MIB, MIB), b"0 T f\n")),
     "uses of a long symbol": ("4 GiB", lambda: symmap_run([1], range(MIB + 9, MIB + 99999),
@@ -152,10 +152,12 @@ PAST_A_LIMIT = {
     "json value": ("64 MiB", lambda: SPEEDSCOPE.replace(b'"a"', b'"%s"' % (b"a" * 140 * MIB)) % b"0"),
     "xml text": ("64 MiB", lambda: sample("memcheck/leaks.xml").replace(b"<fn>", b"<fn>" + b"a" * 140 * MIB, 1)),
 }
+SLOW_TO_REACH = ["json value", "xml text", "page size", "uses of a long name", "uses of a long symbol",
+                 "compressed files in an archive"]
 
 
-@pytest.mark.parametrize("case", [pytest.param(case, marks=[long_only] * (limit in ("64 MiB", "4 GiB")))
-                                  for case, (limit, _) in PAST_A_LIMIT.items()])
+@pytest.mark.parametrize("case", [pytest.param(case, marks=[long_only] * (case in SLOW_TO_REACH))
+                                  for case in PAST_A_LIMIT])
 def test_past_a_limit(case):
     limit, make = PAST_A_LIMIT[case]
     message = confined("-", stdin=make(), status=(0, 1)).err
