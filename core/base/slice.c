@@ -138,6 +138,11 @@ bool slice_equal_ignoring_case(struct slice a, struct slice b)
     return true;
 }
 
+bool slice_starts_ignoring_case(struct slice text, const char *prefix)
+{
+    return slice_equal_ignoring_case(slice_head(text, strlen(prefix)), slice_of(prefix));
+}
+
 int slice_compare(struct slice a, struct slice b)
 {
     const size_t shared = MIN(a.length, b.length);

@@ -155,6 +155,7 @@ size_t slice_count_byte(struct slice text, char byte);
 bool slice_fits_any(struct slice text, bool (*fits)(struct slice, const char *), const char *const *words,
                     size_t count);
 bool slice_equal_ignoring_case(struct slice a, struct slice b);
+bool slice_starts_ignoring_case(struct slice text, const char *prefix);
 /* Byte order. */
 int slice_compare(struct slice a, struct slice b);
 /* Runs of digits compare as numbers: "2" before "10". Only equal texts give 0. */

@@ -9,11 +9,6 @@ struct headers {
     bool is_sound;                            /* every line is a header, and an empty one ends them */
 };
 
-static bool starts_with_word(struct slice text, const char *word)
-{
-    return slice_equal_ignoring_case(slice_head(text, strlen(word)), slice_of(word));
-}
-
 static struct slice parameter_of(struct slice header, const char *name)
 {
     slice_take_field(&header, ';');
@@ -57,15 +52,15 @@ static struct headers take_headers(struct slice *rest)
 
 static bool is_flowed(const struct headers *headers)
 {
-    return starts_with_word(parameter_of(headers->type, "format"), "flowed");
+    return slice_starts_ignoring_case(parameter_of(headers->type, "format"), "flowed");
 }
 
 bool mail_is_encoded(struct slice head)
 {
     const struct headers headers = take_headers(&head);
-    return headers.is_sound &&
-           (starts_with_word(headers.type, "multipart/") || is_flowed(&headers) ||
-            starts_with_word(headers.encoding, "quoted-printable") || starts_with_word(headers.encoding, "base64"));
+    return headers.is_sound && (slice_starts_ignoring_case(headers.type, "multipart/") || is_flowed(&headers) ||
+                                slice_starts_ignoring_case(headers.encoding, "quoted-printable") ||
+                                slice_starts_ignoring_case(headers.encoding, "base64"));
 }
 
 /* The byte that two capital hex digits at the start stand for, or -1. */
@@ -170,13 +165,14 @@ static void join_flowed_lines(struct slice lines, bool drops_space, struct text 
 static void decode(const struct headers *headers, struct slice body, struct text *out)
 {
     struct text flowed = {0}, *decoded = is_flowed(headers) ? &flowed : out;
-    if (starts_with_word(headers->encoding, "quoted-printable"))
+    if (slice_starts_ignoring_case(headers->encoding, "quoted-printable"))
         mail_decode_quoted_printable(body, decoded);
-    else if (starts_with_word(headers->encoding, "base64"))
+    else if (slice_starts_ignoring_case(headers->encoding, "base64"))
         decode_base64(body, decoded);
     else
         text_append(decoded, body);
-    join_flowed_lines(text_slice(&flowed), starts_with_word(parameter_of(headers->type, "delsp"), "yes"), out);
+    join_flowed_lines(text_slice(&flowed), slice_starts_ignoring_case(parameter_of(headers->type, "delsp"), "yes"),
+                      out);
     out->failed |= flowed.failed;
     text_free(&flowed);
 }
@@ -210,9 +206,9 @@ bool mail_next_part(struct mail *mail, struct mail_part *part)
 {
     while (mail->rest.length) {
         const struct headers headers = take_headers(&mail->rest);
-        if (starts_with_word(headers.type, "message/rfc822"))
+        if (slice_starts_ignoring_case(headers.type, "message/rfc822"))
             continue; /* a forwarded mail, whose own headers follow */
-        const bool has_parts = starts_with_word(headers.type, "multipart/");
+        const bool has_parts = slice_starts_ignoring_case(headers.type, "multipart/");
         if (has_parts && mail->depth < MAIL_DEEPEST_NESTING)
             mail->boundaries[mail->depth++] = parameter_of(headers.type, "boundary");
         const struct slice body = take_body(mail);
@@ -221,7 +217,7 @@ bool mail_next_part(struct mail *mail, struct mail_part *part)
         part->name = parameter_of(headers.disposition, "filename");
         if (part->name.length == 0)
             part->name = parameter_of(headers.type, "name");
-        part->is_html = starts_with_word(headers.type, "text/html");
+        part->is_html = slice_starts_ignoring_case(headers.type, "text/html");
         text_truncate(&part->content, 0);
         decode(&headers, body, &part->content);
         return true;

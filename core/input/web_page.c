@@ -3,18 +3,13 @@
 
 #include "core/input/xml.h"
 
-static bool starts_ignoring_case(struct slice text, const char *start)
-{
-    return slice_equal_ignoring_case(slice_head(text, strlen(start)), slice_of(start));
-}
-
 /* Removes all up to and with the next such tag, and gives what stood before it. False, with all taken, if none. */
 static bool take_tag(struct slice *text, const char *name, struct slice *before)
 {
     for (*before = *text; text->length;) {
         slice_take_field(text, '<');
         const struct slice after = slice_from(*text, strlen(name));
-        if (starts_ignoring_case(*text, name) && (slice_starts(after, ">") || slice_starts(after, " "))) {
+        if (slice_starts_ignoring_case(*text, name) && (slice_starts(after, ">") || slice_starts(after, " "))) {
             *before = slice_between(before->data, text->data - 1);
             slice_take_field(text, '>');
             return true;
@@ -26,7 +21,7 @@ static bool take_tag(struct slice *text, const char *name, struct slice *before)
 bool web_page_has_blocks(struct slice head)
 {
     static const char *const starts[] = {"<!doctype html", "<html", "<pre"};
-    return slice_fits_any(slice_trim_start(head), starts_ignoring_case, starts, COUNT_OF(starts)) &&
+    return slice_fits_any(slice_trim_start(head), slice_starts_ignoring_case, starts, COUNT_OF(starts)) &&
            take_tag(&head, "pre", &(struct slice){0});
 }
 
